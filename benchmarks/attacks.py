@@ -1,0 +1,169 @@
+"""netfray's attack simulator beside its peers, on one core, warm, through the public functions.
+
+./run python benchmarks/attacks.py [--only WORD] [--tiger PYTHON]
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import graph_tool
+import igraph
+import numpy as np
+from graph_tool import collection, topology
+from scipy.sparse.csgraph import maximum_bipartite_matching
+
+import netfray
+
+SAMPLED_STEPS = 20
+
+
+def best_time(job, budget=1.0):
+    """The fastest of as many calls as fit in `budget` seconds."""
+    times = []
+    while sum(times) < budget:
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def network(kind, nodes, directed):
+    if kind == "lattice":
+        edges = np.array(igraph.Graph.Lattice([round(nodes**0.5)] * 2, circular=False).get_edgelist())
+        if directed:
+            edges = np.random.default_rng(1).permuted(edges, axis=1)
+        return netfray.Network.from_edges(edges, directed=directed)
+    if nodes is None:
+        graph = collection.data[kind]
+        return netfray.Network.from_edges(graph.get_edges(), graph.num_vertices(), directed)
+    return netfray.generate(kind, nodes, 4, directed, seed=1)
+
+
+def to_igraph(net):
+    return igraph.Graph(net.num_nodes, net.edges.tolist(), net.directed)
+
+
+def connectivity(net):
+    order = netfray.removal_order(net, "random")
+    graph = graph_tool.Graph(net.num_nodes, directed=False)
+    graph.add_edge_list(net.edges)
+    peer = partial(topology.vertex_percolation, graph, order[::-1].copy())
+    ours = partial(netfray.curve, net, order, "connectivity")
+    # graph-tool counts a lone node as a component of size 0 or 1, depending on the step.
+    np.testing.assert_allclose(np.maximum(1, peer()[0][::-1]), ours() * np.arange(net.num_nodes, 0, -1))
+    return ours, best_time(peer, budget=2)
+
+
+def controllability(net):
+    """The peer's matrices are cut outside the clock. Past 1,100 nodes it is timed on evenly spaced steps."""
+    nodes, order = net.num_nodes, netfray.removal_order(net, "random")
+    matrix = net.matrix().tolil()
+    matrix[net.loops, net.loops] = 1
+    matrix = matrix.tocsr()[order][:, order]
+    ours = partial(netfray.curve, net, order, "controllability")
+    values, seconds = ours(), []
+    sampled = ((np.arange(SAMPLED_STEPS) + 0.5) * nodes / SAMPLED_STEPS).astype(int)
+    for step in range(nodes) if nodes <= 1100 else sampled:
+        left = matrix[step:, step:] if net.directed else matrix[step:, step:].toarray()
+        start = time.perf_counter()
+        if net.directed:
+            covered = (maximum_bipartite_matching(left) >= 0).sum()
+        else:
+            covered = np.linalg.matrix_rank(left, hermitian=True)
+        seconds.append(time.perf_counter() - start)
+        assert values[step] == max(1, nodes - step - covered) / (nodes - step)
+    return ours, np.mean(seconds) * nodes
+
+
+def attack_by(by, score, net):
+    """igraph recalculates after each removal, and stops when no score is above zero."""
+
+    def peer():
+        graph = to_igraph(net)
+        while graph.ecount() and max(scores := score(graph)) > 0:
+            (graph.delete_edges if by.startswith("edge") else graph.delete_vertices)(int(np.argmax(scores)))
+
+    return partial(netfray.removal_order, net, by), best_time(peer)
+
+
+def fields(net):
+    # A fresh Network each time, so that no cached adjacency helps.
+    def ours():
+        return netfray.receptive_fields(netfray.Network.from_edges(net.edges, net.num_nodes, net.directed))
+
+    return ours, best_time(to_igraph(net).betweenness)
+
+
+def tiger(python, by, net):
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(Path(folder, "edges.npy"), net.edges)
+        script = Path(__file__).with_name("tiger_peer.py").resolve()
+        command = [Path(python).absolute(), script, "edges.npy", str(net.num_nodes), by]
+        seconds = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    return partial(netfray.attack, net, by, ["largest_component"]), float(seconds.split()[-1])
+
+
+def jobs(tiger_python):
+    """(job, peer, function, directed, networks as (kind, nodes))."""
+
+    def at(*sizes, kinds=("er", "sf", "lattice")):
+        return [(kind, nodes) for kind in kinds for nodes in sizes]
+
+    def real(*names):
+        return [(name, None) for name in names]
+
+    yield (
+        "connectivity",
+        "graph-tool",
+        connectivity,
+        False,
+        at(10**3, 10**5, 10**6) + real("power", "email-Enron"),
+    )
+    yield "directed controllability", "SciPy", controllability, True, at(10**3, 10**5) + real("polblogs")
+    yield (
+        "undirected controllability",
+        "NumPy",
+        controllability,
+        False,
+        at(10**3) + real("netscience", "power"),
+    )
+    for by, score, networks in [
+        ("betweenness", igraph.Graph.betweenness, at(500, 1000) + real("celegansneural", "power")),
+        ("edge_betweenness", igraph.Graph.edge_betweenness, at(300, kinds=["er"])),
+        ("degree", igraph.Graph.degree, at(1000, kinds=["er"])),
+        ("core", igraph.Graph.coreness, at(1000, kinds=["er"])),
+        ("pagerank", igraph.Graph.pagerank, at(1000, kinds=["er"])),
+        ("eigenvector", igraph.Graph.eigenvector_centrality, at(1000, kinds=["er"])),
+    ]:
+        yield f"{by} order", "igraph", partial(attack_by, by, score), False, networks
+    yield "receptive fields", "igraph", fields, False, at(500) + real("celegansneural", "power")
+    if tiger_python:
+        for by, nodes in [("random", 1000), ("degree", 1000), ("betweenness", 250)]:
+            yield f"whole {by} attack", "TIGER", partial(tiger, tiger_python, by), False, [("er", nodes)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", default="", help="run the jobs whose name holds this word")
+    parser.add_argument("--tiger", help="a Python interpreter that has graph-tiger installed")
+    arguments = parser.parse_args()
+    print("| job | network | N | peer | peer, ms | netfray, ms | ratio |\n" + "| --- " * 7 + "|")
+    for job, peer, measure, directed, networks in jobs(arguments.tiger):
+        for kind, nodes in networks if arguments.only in job else []:
+            net = network(kind, nodes, directed)
+            ours, theirs = measure(net)
+            ours()
+            seconds = best_time(ours)
+            times = f"{theirs * 1e3:,.3f} | {seconds * 1e3:,.3f} | {theirs / seconds:,.1f}"
+            print(f"| {job} | {kind} | {net.num_nodes:,} | {peer} | {times} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

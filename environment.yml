@@ -1,0 +1,43 @@
+# The one list of what gets installed. ./run rebuilds ./.conda when this file changes.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - graph-tool-base=2.98
+  - pytorch=2.10 # never from pip: that build's OpenMP breaks graph-tool
+  - mlflow=3.10 # a store written by another minor version refuses to open
+  - numba
+  - numpy
+  - scipy
+  - pandas
+  - pyarrow
+  - safetensors
+  - pydantic
+  - pyyaml
+  - typer
+  - rich
+  - matplotlib-base
+  - jinja2
+  - filelock
+  - threadpoolctl
+  - openpyxl
+  - zstandard
+  - networkx
+  # Snakemake's own bounds, so that pip leaves conda's copies in place
+  - sqlalchemy<2.1
+  - packaging<26
+  # tests, benchmarks and checks
+  - python-igraph
+  - pytest
+  - hypothesis
+  - ruff
+  - mypy
+  - types-pyyaml
+  - pip
+  - pip:
+      - snakemake>=9.27,<10
+      - snakefmt
+      - --editable .
+variables:
+  MLFLOW_DISABLE_TELEMETRY: "true"

@@ -1,0 +1,1 @@
+"""Removal orders and the exact curves that they give."""

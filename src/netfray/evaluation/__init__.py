@@ -1,0 +1,1 @@
+"""Errors, ranks, significance tests, figures and the report."""

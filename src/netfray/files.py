@@ -1,0 +1,31 @@
+"""Writing files whole or not at all, and the version that stored files carry."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from netfray.errors import InputError
+
+FORMAT_KEY = "netfray_format"
+FORMAT = 1
+STAMP = {FORMAT_KEY: str(FORMAT)}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has succeeded."""
+    path = path.resolve()
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def require_known_format(path: Path, version: str | bytes) -> None:
+    if int(version) > FORMAT:
+        raise InputError(
+            f"{path} has format {int(version)}; this netfray reads up to {FORMAT}, so upgrade it"
+        )

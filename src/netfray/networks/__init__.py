@@ -1,0 +1,1 @@
+"""The Network type, file formats, generators, and structural and spectral metrics."""

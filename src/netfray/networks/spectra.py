@@ -1,0 +1,57 @@
+"""The six spectral measures of robustness. Directions and self-loops are ignored."""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from netfray.networks.network import Network
+
+# Each measure with the sign that makes a higher value mean a more robust network.
+SPECTRAL_MEASURES = {
+    "algebraic_connectivity": 1,
+    "effective_resistance": -1,
+    "natural_connectivity": 1,
+    "spectral_gap": 1,
+    "spectral_radius": 1,
+    "log_spanning_trees": 1,
+}
+
+
+def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
+    """With λ the adjacency and μ the Laplacian eigenvalues:
+
+    algebraic connectivity μ₂, effective resistance N Σ 1/μ, natural connectivity ln(mean e^λ), spectral gap
+    λ₁ - λ₂, spectral radius λ₁, and the natural logarithm of the spanning tree count Π μ / N.
+
+    Whole spectra take cubic time. Past `dense_limit` nodes, the measures that need one are NaN.
+    """
+    nodes, matrix = net.num_nodes, net.undirected().matrix()
+    measures = dict.fromkeys(SPECTRAL_MEASURES, np.nan)
+    if nodes <= dense_limit:
+        spectrum = np.linalg.eigvalsh(matrix.toarray())
+        measures["natural_connectivity"] = logsumexp(spectrum) - np.log(nodes)
+    elif net.num_edges:
+        from scipy.sparse.linalg import eigsh
+
+        start = np.random.default_rng(0).random(nodes)
+        spectrum = np.sort(eigsh(matrix, 2, which="LA", v0=start, tol=1e-8, return_eigenvectors=False))
+    else:
+        spectrum = np.zeros(2)
+    measures |= {"spectral_radius": spectrum[-1], "spectral_gap": np.ptp(spectrum[-2:])}
+
+    # Connectedness comes from the components, since rounding leaves a zero eigenvalue near 1e-16.
+    if len(net.components()[1]) > 2:
+        measures |= {
+            "algebraic_connectivity": 0,
+            "effective_resistance": np.inf,
+            "log_spanning_trees": -np.inf,
+        }
+    elif nodes <= dense_limit:
+        laplacian = -matrix.toarray()
+        np.fill_diagonal(laplacian, net.neighbours.degrees)
+        positive = np.linalg.eigvalsh(laplacian)[1:]
+        measures |= {
+            "algebraic_connectivity": positive[0] if nodes > 1 else 0,
+            "effective_resistance": nodes * (1 / positive).sum(),
+            "log_spanning_trees": np.log(positive).sum() - np.log(nodes),
+        }
+    return {name: float(value) for name, value in measures.items()}

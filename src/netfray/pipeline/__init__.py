@@ -1,0 +1,1 @@
+"""What the Snakemake workflow calls: the config model, the stages and MLflow tracking."""

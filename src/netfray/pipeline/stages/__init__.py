@@ -1,0 +1,1 @@
+"""One module per rule. Its `run` reads files, calls the library and writes files."""

@@ -1,0 +1,1 @@
+"""Curve predictors and their inputs."""
