@@ -1,0 +1,49 @@
+"""The robustness-prediction study. `snakemake --cores 8` runs all of it; the targets below run a part."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: f"{workflow.basedir}/config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/networks.smk"
+include: "workflow/rules/metrics.smk"
+include: "workflow/rules/attacks.smk"
+include: "workflow/rules/inputs.smk"
+include: "workflow/rules/training.smk"
+include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.write_report.output,
+
+
+rule networks:
+    input:
+        expand("<results>/networks/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources),
+
+
+rule metrics:
+    input:
+        rules.evaluate_models.input.metrics,
+
+
+rule curves:
+    input:
+        rules.evaluate_models.input.curves,
+
+
+rule models:
+    input:
+        rules.time_methods.input.weights,
+
+
+onsuccess:
+    if os.path.exists(report_path := f"results/{study.study}/report.html"):
+        logger.info(f"The report is {report_path}. `mlflow ui` shows the runs.")

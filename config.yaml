@@ -1,0 +1,53 @@
+# The default study: the LFR-CNN paper's design, scaled down to networks of about 100 nodes.
+# A file given with --configfile overrides these values: it replaces lists and merges mappings.
+
+study: default # names results/<study>/ and the MLflow experiment
+seed: 1
+
+networks:
+  families: [er, ba, sf, os, sw_nw, sw_ws, qs, rt, rh]
+  nodes: [70, 130] # each network's size is uniform in this range
+  # Networks per family and direction
+  train: 200
+  validation: 20
+  test: 100
+
+real_networks:
+  # From graph-tool's collection; they join the test set.
+  bundled: [dolphins, lesmis, polbooks, adjnoun, football, serengeti-foodweb, celegansneural]
+  # Your own files or folders: a path, or {path: ..., directed: true, split: train}. See docs/workflow.md.
+  files: []
+
+# Each is <connectivity|controllability>-<directed|undirected>-<random|degree|betweenness>.
+tasks:
+  - controllability-directed-random
+  - controllability-directed-betweenness
+  - connectivity-undirected-random
+  - connectivity-undirected-degree
+
+# Orders or tie-breaks behind each expected curve, by attack
+runs:
+  random: 200
+  degree: 50
+  betweenness: 10
+
+# The input of LFR-CNN and PATCHY-SAN
+fields:
+  width: 100 # W: fields per network
+  size: 10 # g: nodes per field
+  attributes: [degree, clustering] # or betweenness
+
+# The input of PCR
+images:
+  side: 64 # the adjacency matrix is resized to this square
+
+# The first is tested for significance against the others.
+models: [lfr_cnn, patchy_san, pcr]
+
+# The learning rate decays to zero over `epochs`. Training stops after `patience` epochs without progress.
+training:
+  lfr_cnn: { epochs: 12, learning_rate: 0.001, batch_size: 16, patience: 10 }
+  patchy_san: { epochs: 30, learning_rate: 0.002, batch_size: 16, patience: 15 }
+  pcr: { epochs: 3, learning_rate: 0.0002, batch_size: 16, patience: 10 }
+
+tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server

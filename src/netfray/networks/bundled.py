@@ -1,0 +1,13 @@
+"""The real networks that come with graph-tool."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+PREFIX = "bundled:"
+
+
+def bundled_files() -> dict[str, Path]:
+    """Each network's file, by name. Finding them spares the import of graph-tool."""
+    package = find_spec("graph_tool")
+    folder = Path(package.origin).with_name("collection") if package and package.origin else None
+    return {file.name.partition(".")[0]: file for file in sorted(folder.glob("*.gt.gz"))} if folder else {}

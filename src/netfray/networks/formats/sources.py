@@ -1,0 +1,2 @@
+def files_of(path):
+    return [path]

@@ -1,0 +1,59 @@
+"""Runs one stage for the workflow: `python -m netfray.pipeline STAGE --log FILE --settings JSON --NAME PATH...`.
+
+The keys of the JSON object and the NAMEs are the parameters of the stage's `run`.
+"""
+
+import argparse
+import inspect
+import json
+import logging
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+from netfray import progress
+from netfray.errors import InputError
+
+SECONDS_BETWEEN_UPDATES = 15
+logger = logging.getLogger("netfray")
+
+
+def main(stage: str, *flags: str) -> None:
+    run = import_module(f"netfray.pipeline.stages.{stage}").run
+    parser = argparse.ArgumentParser(stage, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--settings", type=json.loads, default={})
+    for name, parameter in inspect.signature(run).parameters.items():
+        if parameter.annotation in (Path, str):
+            parser.add_argument(f"--{name}", type=parameter.annotation)
+        elif parameter.annotation == list[Path]:
+            parser.add_argument(f"--{name}", type=Path, nargs="*")
+    arguments = vars(parser.parse_args(flags))
+    log, settings = arguments.pop("log"), arguments.pop("settings")
+
+    logging.basicConfig(filename=log, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s")
+    logging.captureWarnings(True)
+    logger.setLevel(logging.INFO)
+    logger.info("%s %s", stage, settings)
+    job, last_update = f"{log.parent.name} {log.stem}", time.monotonic()
+
+    def show(what: str, done: int, total: int) -> None:
+        nonlocal last_update
+        if time.monotonic() - last_update > SECONDS_BETWEEN_UPDATES:
+            last_update = time.monotonic()
+            logger.info("%s: %d/%d", what, done, total)
+            print(f"{job}: {what}: {done:,}/{total:,}", file=sys.stderr, flush=True)
+
+    try:
+        with progress.listening(show):
+            run(**arguments, **settings)
+    except Exception as error:
+        logger.exception("failed")
+        print(f"{job} failed: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    logger.info("done")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,24 @@
+"""Applying a function to every network in a file."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from netfray.compute import in_parallel
+from netfray.errors import InputError
+from netfray.networks.storage import Sample, count_rows, read_networks
+from netfray.progress import report
+
+
+def for_each_network[R](function: Callable[[Sample], R], networks: Path) -> Iterator[R]:
+    """The results in order, computed on the job's cores."""
+
+    def naming_the_network(sample: Sample) -> R:
+        try:
+            return function(sample)
+        except InputError as error:
+            raise InputError(f"{sample.name}: {error}") from error
+
+    total = count_rows(networks)
+    for done, result in enumerate(in_parallel(naming_the_network, read_networks(networks)), 1):
+        report("networks", done, total)
+        yield result

@@ -1,0 +1,127 @@
+"""What each job of the workflow receives.
+
+A job's settings are one key-sorted JSON string that holds its own part of the config and nothing else, so
+that Snakemake reruns it exactly when that part changes. A source is a family, `bundled`, or a user's file.
+"""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from netfray.networks.formats.sources import files_of
+from netfray.pipeline.config import Config
+from netfray.pipeline.digests import code_digest
+from netfray.prediction.catalogue import INPUTS, MODELS
+from netfray.prediction.tasks import DIRECTIONS, TASKS
+
+BUNDLED = "bundled"
+
+
+def _json(**settings: Any) -> str:
+    return json.dumps(settings, sort_keys=True)
+
+
+def stage_digest(stage: str, *named_code: str) -> str:
+    """Of the stage, and of the functions that it finds by name, as `module:function`."""
+    return code_digest(f"netfray.pipeline.stages.{stage}", *(name.partition(":")[0] for name in named_code))
+
+
+class Plan:
+    """Each method takes a job's wildcards."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.values = config, config.model_dump(mode="json")
+        self.files = {_source_name(file["path"]): file for file in self.values["real_networks"]["files"]}
+        families = config.networks.families
+        self.real_sources = [*self.files, *[BUNDLED] * bool(config.real_networks.bundled)]
+        self.sources = families + self.real_sources
+        self.training_sources = families + [
+            name for name, file in self.files.items() if file["split"] != "test"
+        ]
+        self.directions = [
+            name for name in DIRECTIONS if any(TASKS[task].direction == name for task in config.tasks)
+        ]
+
+    def generate(self, wildcards: Any) -> str:
+        sizes = self.values["networks"]
+        counts = {split: sizes[split] for split in ("train", "validation", "test")}
+        return _json(
+            family=wildcards.source,
+            direction=wildcards.direction,
+            nodes=sizes["nodes"],
+            counts=counts,
+            seed=self.config.seed,
+        )
+
+    def user_files(self, wildcards: Any) -> list[str]:
+        return (
+            []
+            if wildcards.source == BUNDLED
+            else list(map(str, files_of(self.files[wildcards.source]["path"])))
+        )
+
+    def load(self, wildcards: Any) -> str:
+        if wildcards.source == BUNDLED:
+            entries = [
+                {"path": f"{BUNDLED}:{name}", "split": "test"} for name in self.config.real_networks.bundled
+            ]
+        else:
+            entries = [self.files[wildcards.source]]
+        return _json(entries=entries, direction=wildcards.direction)
+
+    def task_networks(self, wildcards: Any) -> str:
+        return f"<results>/networks/{TASKS[wildcards.task].direction}/{wildcards.source}.parquet"
+
+    def simulate(self, wildcards: Any) -> str:
+        return _json(
+            task=wildcards.task, runs=self.values["runs"][TASKS[wildcards.task].attack], seed=self.config.seed
+        )
+
+    def encode(self, wildcards: Any) -> str:
+        return _json(kind=wildcards.kind, encoding=self.values[wildcards.kind])
+
+    def encode_code(self, wildcards: Any) -> str:
+        return stage_digest("encode", INPUTS[wildcards.kind])
+
+    def training_data(self, wildcards: Any) -> dict[str, list[str]]:
+        return self._data(wildcards, self.training_sources)
+
+    def test_data(self, wildcards: Any) -> dict[str, list[str]]:
+        return self._data(wildcards, self.sources)
+
+    def _data(self, wildcards: Any, sources: list[str]) -> dict[str, list[str]]:
+        folder = f"<results>/{MODELS[wildcards.model].inputs}/{TASKS[wildcards.task].direction}"
+        return {
+            "inputs": [f"{folder}/{source}.arrow" for source in sorted(sources)],
+            "curves": [f"<results>/curves/{wildcards.task}/{source}.parquet" for source in sorted(sources)],
+        }
+
+    def train(self, wildcards: Any) -> str:
+        return _json(
+            task=wildcards.task,
+            model=wildcards.model,
+            encoding=self.values[MODELS[wildcards.model].inputs],
+            schedule=self.values["training"][wildcards.model],
+            seed=self.config.seed,
+        )
+
+    def train_code(self, wildcards: Any) -> str:
+        return stage_digest("train", MODELS[wildcards.model].builder)
+
+    def time(self, wildcards: Any) -> str:
+        return _json(runs={task: self.values["runs"][TASKS[task].attack] for task in self.config.tasks})
+
+    def evaluate(self, wildcards: Any) -> str:
+        return _json(tasks=self.config.tasks, models=self.config.models, sizes=self.values["networks"])
+
+    def report(self, wildcards: Any) -> str:
+        shown = ("study", "seed", "networks", "tasks", "fields", "images", "models")
+        runs = {TASKS[task].attack: self.values["runs"][TASKS[task].attack] for task in self.config.tasks}
+        return _json(config={key: self.values[key] for key in shown} | {"runs": runs})
+
+
+def _source_name(path: str) -> str:
+    """Safe in a path, and distinct from the families and from other files of the same name."""
+    stem = re.sub(r"[^A-Za-z0-9]+", "_", path.rpartition("/")[2])[:40]
+    return f"file-{stem}-{hashlib.sha256(path.encode()).hexdigest()[:8]}"

@@ -1,0 +1,14 @@
+"""One kind of model input, receptive fields or adjacency images, for a file of networks."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from netfray.pipeline.batches import for_each_network
+from netfray.prediction.catalogue import INPUTS
+from netfray.prediction.shelf import write_shelf
+
+
+def run(networks: Path, inputs: Path, kind: str, encoding: dict[str, Any]) -> None:
+    encode = resolve_name(INPUTS[kind])
+    write_shelf(inputs, for_each_network(lambda sample: encode(sample.net, **encoding), networks))

@@ -1,0 +1,35 @@
+"""A table with a row of metrics per network."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from netfray.files import replacing
+from netfray.networks.metrics import betweenness_share, neighbourhood_metrics, path_length, size_metrics
+from netfray.networks.spectra import spectral_measures
+from netfray.networks.storage import Sample
+from netfray.pipeline.batches import for_each_network
+
+DENSE_LIMIT = 8_000  # two copies of the matrix take 1 GB
+
+
+def run(networks: Path, metrics: Path) -> None:
+    with replacing(metrics) as scratch:
+        pd.DataFrame(for_each_network(_row, networks)).to_parquet(scratch)
+
+
+def _row(sample: Sample) -> dict[str, Any]:
+    name, split, net = sample
+    shares = betweenness_share(net)
+    return {
+        "network": name,
+        "split": split,
+        "directed": net.directed,
+        **size_metrics(net),
+        **neighbourhood_metrics(net),
+        "betweenness_mean": shares.mean(),
+        "betweenness_max": shares.max(),
+        "path_length": path_length(net),
+        **spectral_measures(net, DENSE_LIMIT),
+    }

@@ -1,0 +1,90 @@
+"""One model on one task, tracked as one MLflow run."""
+
+import hashlib
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from netfray.files import replacing
+from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
+from netfray.pipeline.datasets import Split
+from netfray.pipeline.seeds import seed_for
+from netfray.pipeline.tracking import Experiment, training_run_name
+from netfray.prediction.predictor import Design, Predictor
+
+CALIBRATION_NETWORKS = 128
+logger = logging.getLogger(__name__)
+
+
+def run(
+    inputs: list[Path],
+    curves: list[Path],
+    weights: Path,
+    record: Path,
+    code: str,
+    tracking: str,
+    study: str,
+    task: str,
+    model: str,
+    encoding: dict[str, Any],
+    schedule: dict[str, Any],
+    seed: int,
+) -> None:
+    train, validation = Split(inputs, curves, "train"), Split(inputs, curves, "validation")
+    own_seed = seed_for(seed, task, model)
+    torch.manual_seed(own_seed)
+    sample, _ = train.batch(np.random.default_rng(own_seed).permutation(len(train))[:CALIBRATION_NETWORKS])
+    predictor = Predictor(Design(model, task, sample.shape[1:], encoding))
+    predictor.calibrate(sample, train.targets)
+    del sample
+    parameters = {
+        "task": task,
+        "model": model,
+        **schedule,
+        **encoding,
+        "seed": seed,
+        "train_networks": len(train),
+        "validation_networks": len(validation),
+        "parameters": sum(parameter.numel() for parameter in predictor.parameters()),
+        "code": code,
+        "data": _digest(inputs + curves),
+    }
+    # Snakemake deletes a job's outputs before it starts, so the checkpoint is not one of them.
+    checkpoint = Checkpoint(weights.with_name("resume.safetensors"), key=json.dumps(parameters))
+
+    experiment = Experiment(tracking, study)
+    with experiment.run(training_run_name(task, model), parameters | {"device": best_device()}) as run_id:
+
+        def log(epoch: Epoch) -> None:
+            logger.info("%s", epoch)
+            losses = {"train_loss": epoch.train_loss, "validation_loss": epoch.validation_loss}
+            experiment.log_metrics(run_id, losses, step=epoch.epoch)
+
+        history = fit(
+            predictor, torch.nn.MSELoss(), train, validation, Schedule(**schedule), own_seed, checkpoint, log
+        )
+        best = best_epoch(history)
+        outcome = {
+            "epochs_run": len(history),
+            "best_epoch": best.epoch,
+            "best_validation_loss": best.validation_loss,
+        }
+        predictor.save(weights)
+        with replacing(record) as scratch:
+            epochs = [epoch._asdict() for epoch in history]
+            scratch.write_text(json.dumps(parameters | outcome | {"history": epochs}, indent=2))
+        experiment.log_metrics(run_id, outcome)
+        experiment.log_files(run_id, weights, record)
+    checkpoint.path.unlink()
+
+
+def _digest(files: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

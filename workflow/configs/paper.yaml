@@ -1,0 +1,16 @@
+# The sizes of Lou et al., arXiv 2203.10552. PCR at this size needs a GPU; on CPUs, leave it out of `models`.
+study: paper
+networks:
+  nodes: [350, 650]
+  train: 1000
+  validation: 100
+  test: 100
+real_networks:
+  bundled: [serengeti-foodweb, celegansneural, polblogs, netscience]
+runs: { random: 500, degree: 100, betweenness: 20 }
+fields: { width: 500, size: 10, attributes: [degree, clustering] }
+images: { side: 500 }
+training:
+  lfr_cnn: { epochs: 100, learning_rate: 0.0005, batch_size: 8, patience: 30 }
+  patchy_san: { epochs: 100, learning_rate: 0.0005, batch_size: 8, patience: 30 }
+  pcr: { epochs: 100, learning_rate: 0.0001, batch_size: 8, patience: 30 }

@@ -1,0 +1,17 @@
+# Every stage and model on a handful of networks. It checks an installation; its errors mean nothing.
+study: smoke
+networks:
+  families: [er, sf]
+  nodes: [40, 60]
+  train: 24
+  validation: 6
+  test: 8
+real_networks:
+  bundled: [karate, serengeti-foodweb]
+tasks: [controllability-directed-betweenness, connectivity-undirected-random]
+runs: { random: 20, degree: 5, betweenness: 3 }
+fields: { width: 50 }
+training:
+  lfr_cnn: { epochs: 2 }
+  patchy_san: { epochs: 2 }
+  pcr: { epochs: 1 }

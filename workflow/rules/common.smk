@@ -1,0 +1,40 @@
+import os
+import shlex
+import sys
+
+from snakemake.utils import available_cpu_count
+
+from netfray.errors import InputError
+from netfray.networks.generators import FAMILIES
+from netfray.pipeline.config import Config
+from netfray.pipeline.plan import Plan, stage_digest
+from netfray.prediction.catalogue import INPUTS
+
+try:
+    study = Config.checked(config)
+except InputError as error:
+    sys.exit(str(error))
+plan = Plan(study)
+
+# Snakemake takes --cores at its word, and more threads than cores only wait for each other.
+if workflow.local_exec:
+    workflow.register_resource("_cores", min(workflow.cores, available_cpu_count()))
+
+# Jobs run side by side first; the cores left over become threads.
+SOURCE_THREADS = max(1, workflow.cores // len(study.networks.families))
+TASK_THREADS = max(1, workflow.cores // len(study.tasks))
+
+# What shell commands refer to. The tracking address is no parameter, so changing it reruns nothing.
+STAGE = shlex.join([sys.executable, "-m", "netfray.pipeline"])
+TRACKING = shlex.join(["--tracking", study.tracking_uri, "--study", study.study])
+
+
+pathvars:
+    results=f"results/{study.study}",
+    logs=f"results/{study.study}/logs",
+    benchmarks=f"results/{study.study}/benchmarks",
+
+
+wildcard_constraints:
+    source=r"[\w-]+",
+    kind="|".join(INPUTS),

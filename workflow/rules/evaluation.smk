@@ -1,0 +1,92 @@
+rule predict_curves:
+    input:
+        unpack(plan.test_data),
+        weights="<results>/models/{task}/{model}/weights.safetensors",
+    output:
+        predictions="<results>/predictions/{task}/{model}.parquet",
+    log:
+        "<logs>/predict_curves/{task}-{model}.log",
+    benchmark:
+        "<benchmarks>/predict_curves/{task}-{model}.tsv"
+    threads: TASK_THREADS
+    resources:
+        mem_mb=3000,
+    params:
+        code=stage_digest("predict"),
+    shell:
+        "{STAGE} predict --log {log:q}"
+        " --inputs {input.inputs:q} --curves {input.curves:q} --weights {input.weights:q}"
+        " --predictions {output.predictions:q}"
+
+
+rule time_methods:
+    input:
+        networks=expand(
+            "<results>/networks/{direction}/{source}.parquet",
+            direction=plan.directions,
+            source=study.networks.families,
+        ),
+        weights=expand(
+            "<results>/models/{task}/{model}/weights.safetensors", task=study.tasks, model=study.models
+        ),
+    output:
+        timing="<results>/tables/timing.csv",
+    log:
+        "<logs>/time_methods/all.log",
+    benchmark:
+        "<benchmarks>/time_methods/all.tsv"
+    threads: 1
+    resources:
+        mem_mb=3000,
+    params:
+        settings=plan.time,
+        code=stage_digest("time"),
+    shell:
+        "{STAGE} time --log {log:q} --settings {params.settings:q}"
+        " --networks {input.networks:q} --weights {input.weights:q} --timing {output.timing:q}"
+
+
+rule evaluate_models:
+    input:
+        curves=expand("<results>/curves/{task}/{source}.parquet", task=study.tasks, source=plan.sources),
+        metrics=expand(
+            "<results>/metrics/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources
+        ),
+        predictions=expand(
+            "<results>/predictions/{task}/{model}.parquet", task=study.tasks, model=study.models
+        ),
+        records=expand("<results>/models/{task}/{model}/training.json", task=study.tasks, model=study.models),
+        timing="<results>/tables/timing.csv",
+    output:
+        tables=expand(
+            "<results>/tables/{table}.csv",
+            table=[
+                "errors",
+                "network_errors",
+                "curves",
+                "significance",
+                "rank_errors",
+                "real_errors",
+                "real_curves",
+                "real_networks",
+                "metrics",
+                "training",
+            ],
+        ),
+        figures=directory("<results>/figures"),
+    log:
+        "<logs>/evaluate_models/all.log",
+    benchmark:
+        "<benchmarks>/evaluate_models/all.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=plan.evaluate,
+        code=stage_digest("evaluate"),
+    shell:
+        "{STAGE} evaluate --log {log:q} --settings {params.settings:q}"
+        " --curves {input.curves:q} --metrics {input.metrics:q} --predictions {input.predictions:q}"
+        " --records {input.records:q} --timing {input.timing:q} --tables {output.tables:q}"
+        " --figures {output.figures:q}"
+        " {TRACKING}"

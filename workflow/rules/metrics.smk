@@ -1,0 +1,17 @@
+rule measure_networks:
+    input:
+        networks="<results>/networks/{direction}/{source}.parquet",
+    output:
+        metrics="<results>/metrics/{direction}/{source}.parquet",
+    log:
+        "<logs>/measure_networks/{direction}-{source}.log",
+    benchmark:
+        "<benchmarks>/measure_networks/{direction}-{source}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        code=stage_digest("measure"),
+    shell:
+        "{STAGE} measure --log {log:q}"
+        " --networks {input.networks:q} --metrics {output.metrics:q}"

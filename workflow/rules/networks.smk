@@ -1,0 +1,38 @@
+rule generate_networks:
+    output:
+        networks="<results>/networks/{direction}/{source}.parquet",
+    log:
+        "<logs>/generate_networks/{direction}-{source}.log",
+    benchmark:
+        "<benchmarks>/generate_networks/{direction}-{source}.tsv"
+    wildcard_constraints:
+        source="|".join(FAMILIES),
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        settings=plan.generate,
+        code=stage_digest("generate"),
+    shell:
+        "{STAGE} generate --log {log:q} --settings {params.settings:q}" " --networks {output.networks:q}"
+
+
+rule load_networks:
+    input:
+        plan.user_files,
+    output:
+        networks="<results>/networks/{direction}/{source}.parquet",
+    log:
+        "<logs>/load_networks/{direction}-{source}.log",
+    benchmark:
+        "<benchmarks>/load_networks/{direction}-{source}.tsv"
+    wildcard_constraints:
+        source=r"bundled|file-[\w-]+",
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=plan.load,
+        code=stage_digest("load"),
+    shell:
+        "{STAGE} load --log {log:q} --settings {params.settings:q}" " --networks {output.networks:q}"

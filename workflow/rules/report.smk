@@ -1,0 +1,19 @@
+rule write_report:
+    input:
+        tables=[*rules.evaluate_models.output.tables, "<results>/tables/timing.csv"],
+        figures="<results>/figures",
+    output:
+        page="<results>/report.html",
+    log:
+        "<logs>/write_report/all.log",
+    benchmark:
+        "<benchmarks>/write_report/all.tsv"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        settings=plan.report,
+        code=stage_digest("report"),
+    shell:
+        "{STAGE} report --log {log:q} --settings {params.settings:q}"
+        " --tables {input.tables:q} --figures {input.figures:q} --page {output.page:q}"

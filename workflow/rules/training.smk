@@ -1,0 +1,21 @@
+rule train_model:
+    input:
+        unpack(plan.training_data),
+    output:
+        weights="<results>/models/{task}/{model}/weights.safetensors",
+        record="<results>/models/{task}/{model}/training.json",
+    log:
+        "<logs>/train_model/{task}-{model}.log",
+    benchmark:
+        "<benchmarks>/train_model/{task}-{model}.tsv"
+    threads: TASK_THREADS
+    resources:
+        mem_mb=4000,
+    params:
+        settings=plan.train,
+        code=plan.train_code,
+    shell:
+        "{STAGE} train --log {log:q} --settings {params.settings:q}"
+        " --code {params.code:q} --inputs {input.inputs:q} --curves {input.curves:q}"
+        " --weights {output.weights:q} --record {output.record:q}"
+        " {TRACKING}"
