@@ -1,4 +1,4 @@
-"""The robustness-prediction study. `snakemake --cores 8` runs all of it; the targets below run a part."""
+# The robustness-prediction study. `snakemake --cores 8` runs all of it; the targets below run a part.
 
 from snakemake.utils import min_version
 
@@ -26,7 +26,9 @@ rule all:
 
 rule networks:
     input:
-        expand("<results>/networks/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources),
+        expand(
+            "<results>/networks/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources
+        ),
 
 
 rule metrics:

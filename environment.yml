@@ -20,9 +20,9 @@ dependencies:
   - matplotlib-base
   - jinja2
   - filelock
-  - threadpoolctl
   - openpyxl
   - zstandard
+  - webencodings
   - networkx
   # Snakemake's own bounds, so that pip leaves conda's copies in place
   - sqlalchemy<2.1

@@ -13,5 +13,4 @@ rule measure_networks:
     params:
         code=stage_digest("measure"),
     shell:
-        "{STAGE} measure --log {log:q}"
-        " --networks {input.networks:q} --metrics {output.metrics:q}"
+        "{STAGE} measure --log {log:q}" " --networks {input.networks:q} --metrics {output.metrics:q}"

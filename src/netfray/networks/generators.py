@@ -106,7 +106,7 @@ def _swap_toward_assortativity(arcs: np.ndarray, degrees: np.ndarray, directed: 
     def key(tail: int, head: int) -> int:
         return tail << 32 | head if directed or tail < head else head << 32 | tail
 
-    taken = {key(arcs[arc, 0], arcs[arc, 1]) for arc in range(len(arcs))}
+    taken = {key(arcs[arc, 0], arcs[arc, 1]): True for arc in range(len(arcs))}
     swaps_left = 2 * len(degrees)
     for _ in range(100 * swaps_left):  # a small or dense network may have no such swap left
         one, two = int(rng.random() * len(arcs)), int(rng.random() * len(arcs))
@@ -116,10 +116,8 @@ def _swap_toward_assortativity(arcs: np.ndarray, degrees: np.ndarray, directed: 
         gain = (degrees[a] - degrees[c]) * (degrees[d] - degrees[b])
         if gain <= 0 or a == d or c == b or key(a, d) in taken or key(c, b) in taken:
             continue
-        taken.remove(key(a, b))
-        taken.remove(key(c, d))
-        taken.add(key(a, d))
-        taken.add(key(c, b))
+        del taken[key(a, b)], taken[key(c, d)]
+        taken[key(a, d)] = taken[key(c, b)] = True
         arcs[one, 1], arcs[two, 0], arcs[two, 1] = d, c, b
         swaps_left -= 1
         if swaps_left == 0:
