@@ -21,7 +21,6 @@ dependencies:
   - jinja2
   - filelock
   - openpyxl
-  - zstandard
   - webencodings
   - networkx
   # Snakemake's own bounds, so that pip leaves conda's copies in place

@@ -20,6 +20,10 @@ def to_networkx(net, loops=False):
     return graph
 
 
+def labelled_edges(net):
+    return set(map(tuple, net.labels[net.edges_and_loops].tolist()))
+
+
 SHAPES = [
     nx.empty_graph(1),
     nx.empty_graph(5),

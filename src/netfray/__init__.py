@@ -7,6 +7,10 @@ from typing import Any
 _HOMES = {
     "InputError": "errors",
     "Network": "networks.network",
+    "as_network": "networks.convert",
+    "read": "networks.formats.reading",
+    "read_collection": "networks.formats.reading",
+    "info": "overview",
     "generate": "networks.generators",
     "removal_order": "attacks.orders",
     "curve": "attacks.measures",

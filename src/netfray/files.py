@@ -15,6 +15,9 @@ STAMP = {FORMAT_KEY: str(FORMAT)}
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once the block has succeeded."""
+    if path.exists() and not path.is_file():  # a pipe or a device
+        yield path
+        return
     path = path.resolve()
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:

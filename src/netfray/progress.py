@@ -1,5 +1,6 @@
 """Long loops report here; the command line and the workflow decide how to show it."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,3 +23,16 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def every(seconds: float, listener: Listener, after: float) -> Listener:
+    """A listener that passes a report on at most that often, and none in the first `after` seconds."""
+    due = time.monotonic() + after
+
+    def throttled(what: str, done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + seconds
+            listener(what, done, total)
+
+    return throttled

@@ -13,12 +13,32 @@ from netfray.networks.network import Network
 
 # Elimination is cubic in time and square in memory when the rows fill up. Leaves fill nothing.
 MAX_RANK_ROWS = 50_000
+# Relative to the largest eigenvalue; rounding moves equal eigenvalues apart by about 1e-15.
+EIGENVALUE_TOLERANCE = 1e-12
 
 
-def driver_nodes(net: Network) -> int:
-    """The driver nodes of the intact network."""
+def driver_nodes(net: Network, most_work: float = np.inf) -> int | None:
+    """Of the intact network; None if its rank takes more than `most_work` multiplications."""
     # Leaves arrive first, which keeps the elimination sparse.
-    return int(drivers_along(net, np.argsort(-net.degrees), of_edges=False)[0])
+    edges = _by_arrival(net, np.argsort(-net.degrees, kind="stable"))
+    covered = (
+        matching_sizes(edges, net.num_nodes)
+        if net.directed
+        else leading_ranks(edges, net.num_nodes, most_work)
+    )
+    return max(1, net.num_nodes - int(covered[-1])) if len(covered) == net.num_nodes else None
+
+
+def exact_driver_nodes(net: Network) -> int:
+    """The largest multiplicity of an undirected network's eigenvalues (Yuan et al., Nat. Commun. 4:2447, 2013).
+
+    N - rank A is the multiplicity of 0 alone, so it can fall short of this.
+    """
+    matrix = net.matrix().toarray()
+    matrix[net.loops, net.loops] = 1
+    spectrum = np.linalg.eigvalsh(matrix)
+    steps = np.flatnonzero(np.diff(spectrum) > EIGENVALUE_TOLERANCE * max(1, spectrum[-1]))
+    return int(np.diff([-1, *steps, net.num_nodes - 1]).max())
 
 
 def require_controllability_within_reach(net: Network, of_edges: bool) -> None:
@@ -40,10 +60,15 @@ def drivers_along(net: Network, order: np.ndarray, of_edges: bool) -> np.ndarray
     if of_edges:
         covered = (_matchings_without_edges if net.directed else _ranks_without_edges)(net, net.edges[order])
         return np.maximum(1, nodes - covered)
-    arrival = np.empty(nodes, np.int32)
-    arrival[order] = np.arange(nodes - 1, -1, -1)
-    covered = (matching_sizes if net.directed else leading_ranks)(arrival.take(net.edges_and_loops), nodes)
+    covered = (matching_sizes if net.directed else leading_ranks)(_by_arrival(net, order), nodes)
     return np.maximum(1, np.arange(nodes, 0, -1) - covered[::-1])
+
+
+def _by_arrival(net: Network, order: np.ndarray) -> np.ndarray:
+    """The edges and loops, with the nodes renumbered so that the last one removed is 0."""
+    arrival = np.empty(net.num_nodes, np.int32)
+    arrival[order] = np.arange(net.num_nodes - 1, -1, -1)
+    return arrival.take(net.edges_and_loops)
 
 
 def _matchings_without_edges(net: Network, removed: np.ndarray) -> np.ndarray:

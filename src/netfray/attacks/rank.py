@@ -33,8 +33,11 @@ class Elimination(NamedTuple):
     gains: np.ndarray  # the rank that each node added
 
 
-def leading_ranks(edges: np.ndarray, nodes: int) -> np.ndarray:
-    """Entry k is the rank among the nodes 0..k; `edges` is (M, 2), each once, and may hold self-loops."""
+def leading_ranks(edges: np.ndarray, nodes: int, most_work: float = np.inf) -> np.ndarray:
+    """Entry k is the rank among the nodes 0..k; `edges` is (M, 2), each once, and may hold self-loops.
+
+    The result stops short once about `most_work` multiplications are spent.
+    """
     tails, heads = edges.T
     later = Adjacency.from_arcs(np.column_stack([np.minimum(tails, heads), np.maximum(tails, heads)]), nodes)
     state = Elimination(
@@ -43,14 +46,15 @@ def leading_ranks(edges: np.ndarray, nodes: int) -> np.ndarray:
         np.zeros(nodes, np.uint64),
         np.zeros(nodes, np.int64),
     )
-    pool, node, used, wanted = np.empty((2, 0), np.uint32), 0, 0, 64 * nodes
-    while node < nodes:
+    pool, node, used, wanted = np.empty((2, 0), np.uint32), 0, 0, nodes
+    while node < nodes and most_work > 0:
         if used + wanted > pool.shape[1]:
             pool, used = _compact(state.rows, pool, wanted)
-        node, used, wanted = _eliminate(*later, *state, pool[0], pool[1], node, used)
+        node, used, wanted, work = _eliminate(*later, *state, pool[0], pool[1], node, used)
+        most_work -= work
         report("rank", node, nodes)
         stop_if_abandoned()
-    return np.cumsum(state.gains)
+    return np.cumsum(state.gains[:node])
 
 
 @kernel
@@ -59,7 +63,7 @@ def _compact(rows: np.ndarray, pool: np.ndarray, wanted: int) -> tuple[np.ndarra
     live = 0
     for row in rows:
         live += row[END] - row[START]
-    fresh, used = np.empty((2, 2 * (live + wanted) + 64 * len(rows)), np.uint32), 0
+    fresh, used = np.empty((2, 2 * (live + wanted) + 16 * len(rows)), np.uint32), 0
     for row in rows:
         for entry in range(row[END] - row[START]):
             fresh[0, used + entry] = pool[0, row[START] + entry]
@@ -81,10 +85,10 @@ def _eliminate(
     values: np.ndarray,
     node: int,
     used: int,
-) -> tuple[int, int, int]:
-    """Go on from `node` until done, out of room or due to pause; return the node, pool use and room wanted."""
+) -> tuple[int, int, int, int]:
+    """Go on from `node` until done, out of room or due to pause; return the node, pool use, room wanted and work."""
     nodes, work = len(rows), 0
-    touching = np.empty(nodes, np.int64)
+    touching, full_rows = np.empty(nodes, np.int64), np.zeros((nodes + 3, 2), np.uint32)
 
     def add(row: int, factor: int, low: int, high: int) -> tuple[int, int]:
         """Add a multiple of `row` to `sums`, and widen the span of columns in use."""
@@ -120,18 +124,32 @@ def _eliminate(
                     entries = rows[row, END] - rows[row, START] + rows[pivot, END] - rows[pivot, START]
                     wanted += min(nodes - node, 4 * entries)
         if used + wanted > len(values):
-            return node, used, wanted
+            return node, used, wanted, work
 
         # The new node's row of the Schur complement.
         low, high = nodes, node
         for entry in range(starts[node], starts[node + 1]):
             sums[targets[entry]] = 1
             low, high = min(low, targets[entry]), max(high, targets[entry] + 1)
+        num_full = length = 0
         for row in touching[:count]:
             partner, value = rows[row, PARTNER], values[rows[row, START]]
-            if partner != NONE and value:
-                low, high = add(partner, PRIME - _times(value, rows[row, SCALE]), low, high)
-                work += rows[partner, END] - rows[partner, START]
+            if partner == NONE or value == 0:
+                continue
+            factor, start, end = (
+                PRIME - _times(value, rows[row, SCALE]),
+                rows[partner, START],
+                rows[partner, END],
+            )
+            work += end - start
+            if start < end and columns[end - 1] == node + end - start - 1 and length in (0, end - start):
+                full_rows[num_full, 0], full_rows[num_full, 1], length = start, factor, end - start
+                num_full += 1
+            else:
+                low, high = add(partner, factor, low, high)
+        if num_full:
+            _add_full_rows(sums[node : node + length], values, full_rows, num_full)
+            low, high = node, max(high, node + length)
         diagonal, sums[node] = sums[node] % np.uint64(PRIME), 0
         for row in touching[:count]:
             rows[row, START] += 1
@@ -169,7 +187,21 @@ def _eliminate(
                 column = columns[rows[row, START]]
                 rows[row, NEXT], first_row[column] = first_row[column], row
         node += 1
-    return node, used, 0
+    return node, used, 0, work
+
+
+@kernel
+def _add_full_rows(sums: np.ndarray, values: np.ndarray, rows: np.ndarray, count: int) -> None:
+    """Add `count` rows, each a (start, factor) as long as `sums`. Four products fit in 64 bits between folds."""
+    for padding in range(count, count + 3):
+        rows[padding, 0], rows[padding, 1] = rows[0, 0], 0
+    for first in range(0, count, 4):
+        a, b, c, d = rows[first, 0], rows[first + 1, 0], rows[first + 2, 0], rows[first + 3, 0]
+        of_a, of_b, of_c, of_d = rows[first, 1], rows[first + 1, 1], rows[first + 2, 1], rows[first + 3, 1]
+        for at in range(np.uint64(len(sums))):
+            sums[at] += _fold(
+                of_a * values[a + at] + of_b * values[b + at] + of_c * values[c + at] + of_d * values[d + at]
+            )
 
 
 @kernel

@@ -10,12 +10,11 @@ from matplotlib.figure import Figure
 
 from netfray.evaluation.errors import ALL_FAMILIES, BASELINE
 from netfray.evaluation.names import title
+from netfray.evaluation.plots import PALETTE
 from netfray.evaluation.ranks import CHANCE
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.tasks import TASKS
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"]
 COLOURS = dict(zip(MODELS, PALETTE, strict=False)) | {BASELINE: "#999999"}
 MOST_REAL_PANELS = 12
 

@@ -13,7 +13,7 @@ from netfray.networks.adjacency import Adjacency, components_of
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-MAX_NODES = 200_000_000
+MAX_NODES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,6 +1,10 @@
 """The six spectral measures of robustness. Directions and self-loops are ignored."""
 
+from contextlib import suppress
+
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from scipy.special import logsumexp
 
 from netfray.networks.network import Network
@@ -14,6 +18,8 @@ SPECTRAL_MEASURES = {
     "spectral_radius": 1,
     "log_spanning_trees": 1,
 }
+# Restarts times (nodes + edges) of the sparse solver. Long chains and lattices converge too slowly for it.
+SPARSE_WORK = 20_000_000
 
 
 def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
@@ -30,10 +36,7 @@ def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
         spectrum = np.linalg.eigvalsh(matrix.toarray())
         measures["natural_connectivity"] = logsumexp(spectrum) - np.log(nodes)
     elif net.num_edges:
-        from scipy.sparse.linalg import eigsh
-
-        start = np.random.default_rng(0).random(nodes)
-        spectrum = np.sort(eigsh(matrix, 2, which="LA", v0=start, tol=1e-8, return_eigenvectors=False))
+        spectrum = _two_largest_eigenvalues(matrix)
     else:
         spectrum = np.zeros(2)
     measures |= {"spectral_radius": spectrum[-1], "spectral_gap": np.ptp(spectrum[-2:])}
@@ -55,3 +58,23 @@ def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
             "log_spanning_trees": np.log(positive).sum() - np.log(nodes),
         }
     return {name: float(value) for name, value in measures.items()}
+
+
+def _two_largest_eigenvalues(matrix: csr_array) -> np.ndarray:
+    """NaN where the solver does not settle. One solve would miss a largest eigenvalue that occurs twice."""
+    rng, found = np.random.default_rng(0), np.full(2, np.nan)
+    settings = {
+        "k": 1,
+        "which": "LA",
+        "tol": 1e-8,
+        "maxiter": 10 + SPARSE_WORK // (matrix.shape[0] + matrix.nnz),
+    }
+    with suppress(ArpackNoConvergence):
+        [found[1]], vectors = eigsh(matrix, v0=rng.random(matrix.shape[0]), **settings)
+        top = vectors[:, 0]
+        # Moving the leading eigenvector to the bottom of the spectrum leaves the second on top.
+        rest = LinearOperator(
+            matrix.shape, lambda x: matrix @ x - 2 * found[1] * (top @ x) * top, dtype=float
+        )
+        [found[0]], _ = eigsh(rest, v0=rng.standard_normal(len(top)), **settings)
+    return found

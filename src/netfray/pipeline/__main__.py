@@ -8,7 +8,6 @@ import inspect
 import json
 import logging
 import sys
-import time
 from importlib import import_module
 from pathlib import Path
 
@@ -36,17 +35,14 @@ def main(stage: str, *flags: str) -> None:
     logging.captureWarnings(True)
     logger.setLevel(logging.INFO)
     logger.info("%s %s", stage, settings)
-    job, last_update = f"{log.parent.name} {log.stem}", time.monotonic()
+    job = f"{log.parent.name} {log.stem}"
 
     def show(what: str, done: int, total: int) -> None:
-        nonlocal last_update
-        if time.monotonic() - last_update > SECONDS_BETWEEN_UPDATES:
-            last_update = time.monotonic()
-            logger.info("%s: %d/%d", what, done, total)
-            print(f"{job}: {what}: {done:,}/{total:,}", file=sys.stderr, flush=True)
+        logger.info("%s: %d/%d", what, done, total)
+        print(f"{job}: {what}: {done:,}/{total:,}", file=sys.stderr, flush=True)
 
     try:
-        with progress.listening(show):
+        with progress.listening(progress.every(SECONDS_BETWEEN_UPDATES, show, after=SECONDS_BETWEEN_UPDATES)):
             run(**arguments, **settings)
     except Exception as error:
         logger.exception("failed")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from netfray.networks.formats.collections import read_collection
+from netfray.networks.formats.reading import read_collection
 from netfray.networks.storage import Sample, write_networks
 from netfray.prediction.tasks import DIRECTIONS
 
