@@ -5,8 +5,11 @@ study: default # names results/<study>/ and the MLflow experiment
 seed: 1
 
 networks:
+  # The paper's nine. The others are tree, hub, lattice, geometric, modular, clustered, bipartite, power_law.
   families: [er, ba, sf, os, sw_nw, sw_ws, qs, rt, rh]
-  nodes: [70, 130] # each network's size is uniform in this range
+  nodes: [70, 130] # the range of the networks' sizes
+  nodes_by_family: {} # other ranges for some families, such as {tree: [100, 5000]}
+  spacing: uniform # of sizes and densities within their ranges; or log
   # Networks per family and direction
   train: 200
   validation: 20
@@ -25,11 +28,9 @@ tasks:
   - connectivity-undirected-random
   - connectivity-undirected-degree
 
-# Orders or tie-breaks behind each expected curve, by attack
-runs:
-  random: 200
-  degree: 50
-  betweenness: 10
+# Orders or tie-breaks behind each expected curve, by attack: for training, and for validation and test
+runs: { random: 200, degree: 50, betweenness: 10 }
+held_out_runs: { random: 1000, degree: 100, betweenness: 20 }
 
 # The input of LFR-CNN and PATCHY-SAN
 fields:

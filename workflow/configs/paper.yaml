@@ -7,7 +7,8 @@ networks:
   test: 100
 real_networks:
   bundled: [serengeti-foodweb, celegansneural, polblogs, netscience]
-runs: { random: 500, degree: 100, betweenness: 20 }
+runs: { random: 400, degree: 100, betweenness: 10 }
+held_out_runs: { random: 2000, degree: 100, betweenness: 25 }
 fields: { width: 500, size: 10, attributes: [degree, clustering] }
 images: { side: 500 }
 training:

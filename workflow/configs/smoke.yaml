@@ -10,6 +10,7 @@ real_networks:
   bundled: [karate, serengeti-foodweb]
 tasks: [controllability-directed-betweenness, connectivity-undirected-random]
 runs: { random: 20, degree: 5, betweenness: 3 }
+held_out_runs: { random: 40, degree: 5, betweenness: 3 }
 fields: { width: 50 }
 training:
   lfr_cnn: { epochs: 2 }

@@ -1,6 +1,26 @@
+rule order_removals:
+    input:
+        networks="<results>/networks/{direction}/{source}.parquet",
+    output:
+        orders="<results>/orders/{direction}-{attack}/{source}.arrow",
+    log:
+        "<logs>/order_removals/{direction}-{attack}-{source}.log",
+    benchmark:
+        "<benchmarks>/order_removals/{direction}-{attack}-{source}.tsv"
+    threads: SOURCE_THREADS
+    resources:
+        mem_mb=2000,
+    params:
+        settings=plan.order,
+        code=stage_digest("order"),
+    shell:
+        "{STAGE} order --log {log:q} --settings {params.settings:q}"
+        " --networks {input.networks:q} --orders {output.orders:q}"
+
+
 rule simulate_attacks:
     input:
-        networks=plan.task_networks,
+        unpack(plan.attack_data),
     output:
         curves="<results>/curves/{task}/{source}.parquet",
     log:
@@ -15,4 +35,4 @@ rule simulate_attacks:
         code=stage_digest("simulate"),
     shell:
         "{STAGE} simulate --log {log:q} --settings {params.settings:q}"
-        " --networks {input.networks:q} --curves {output.curves:q}"
+        " --networks {input.networks:q} --orders {input.orders:q} --curves {output.curves:q}"

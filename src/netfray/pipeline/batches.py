@@ -9,16 +9,16 @@ from netfray.networks.storage import Sample, count_rows, read_networks
 from netfray.progress import report
 
 
-def for_each_network[R](function: Callable[[Sample], R], networks: Path) -> Iterator[R]:
-    """The results in order, computed on the job's cores."""
+def for_each_network[R](function: Callable[[int, Sample], R], networks: Path) -> Iterator[R]:
+    """`function(position, sample)` for each, in order, computed on the job's cores."""
 
-    def naming_the_network(sample: Sample) -> R:
+    def naming_the_network(entry: tuple[int, Sample]) -> R:
         try:
-            return function(sample)
+            return function(*entry)
         except InputError as error:
-            raise InputError(f"{sample.name}: {error}") from error
+            raise InputError(f"{entry[1].name}: {error}") from error
 
     total = count_rows(networks)
-    for done, result in enumerate(in_parallel(naming_the_network, read_networks(networks)), 1):
+    for done, result in enumerate(in_parallel(naming_the_network, enumerate(read_networks(networks))), 1):
         report("networks", done, total)
         yield result

@@ -42,10 +42,21 @@ def _names_from(kind: str, choices: dict, least: int = 1) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _one_of(kind: str, choices: dict) -> AfterValidator:
+    return AfterValidator(lambda name: choose(kind, name, choices) and name)
+
+
+def _rising(nodes: tuple[int, int]) -> tuple[int, int]:
+    if nodes[0] > nodes[1]:
+        raise ValueError(f"expected [fewest, most], not {list(nodes)}")
+    return nodes
+
+
 Whole = Annotated[int, BeforeValidator(_no_flags)]
 Count = Annotated[Whole, Field(ge=1, le=1_000_000)]
-# From 20 nodes on, the 21 points are distinct removals and every family's density fits.
+# From 20 nodes on, the 21 points are distinct removals.
 Nodes = Annotated[Whole, Field(ge=20, le=20_000)]
+NodeRange = Annotated[tuple[Nodes, Nodes], AfterValidator(_rising)]
 
 
 class Section(BaseModel):
@@ -63,17 +74,12 @@ class Section(BaseModel):
 
 class Networks(Section):
     families: Annotated[list[str], _names_from("family", FAMILIES)]
-    nodes: tuple[Nodes, Nodes]
+    nodes: NodeRange
+    nodes_by_family: dict[Annotated[str, _one_of("family", FAMILIES)], NodeRange]
+    spacing: Literal["uniform", "log"]
     train: Count
     validation: Count
     test: Annotated[Count, Field(ge=2)]
-
-    @field_validator("nodes")
-    @classmethod
-    def _rising(cls, nodes: tuple[int, int]) -> tuple[int, int]:
-        if nodes[0] > nodes[1]:
-            raise ValueError(f"expected [fewest, most], not {list(nodes)}")
-        return nodes
 
 
 class NetworkFile(Section):
@@ -104,7 +110,7 @@ class RealNetworks(Section):
         """So that no network is both trained and tested on."""
         paths = [file.path.resolve() for file in files]
         for file, path in zip(files, paths, strict=True):
-            if paths.count(path) > 1 or path.parent in paths:
+            if paths.count(path) > 1 or any(folder in paths for folder in path.parents):
                 raise ValueError(f"{str(file.path)!r} is listed twice, or lies in a listed folder")
         return files
 
@@ -139,12 +145,11 @@ class Config(Section):
     real_networks: RealNetworks
     tasks: Annotated[list[str], _names_from("task", TASKS)]
     runs: Runs
+    held_out_runs: Runs
     fields: Fields
     images: Images
     models: Annotated[list[str], _names_from("model", MODELS)]
-    training: dict[
-        Annotated[str, AfterValidator(lambda name: choose("model", name, MODELS) and name)], Training
-    ]
+    training: dict[Annotated[str, _one_of("model", MODELS)], Training]
     tracking_uri: Annotated[str, Field(min_length=1)]
 
     @field_validator("training")

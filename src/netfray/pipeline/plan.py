@@ -16,6 +16,8 @@ from netfray.prediction.catalogue import INPUTS, MODELS
 from netfray.prediction.tasks import DIRECTIONS, TASKS
 
 BUNDLED = "bundled"
+# Their orders are stored, so that the tasks of both measures share them.
+COSTLY_ATTACKS = ["betweenness"]
 
 
 def _json(**settings: Any) -> str:
@@ -49,7 +51,8 @@ class Plan:
         return _json(
             family=wildcards.source,
             direction=wildcards.direction,
-            nodes=sizes["nodes"],
+            nodes=sizes["nodes_by_family"].get(wildcards.source, sizes["nodes"]),
+            spacing=sizes["spacing"],
             counts=counts,
             seed=self.config.seed,
         )
@@ -70,13 +73,24 @@ class Plan:
             entries = [self.files[wildcards.source]]
         return _json(entries=entries, direction=wildcards.direction)
 
-    def task_networks(self, wildcards: Any) -> str:
-        return f"<results>/networks/{TASKS[wildcards.task].direction}/{wildcards.source}.parquet"
+    def attack_data(self, wildcards: Any) -> dict[str, Any]:
+        _, direction, attack = TASKS[wildcards.task]
+        orders = [f"<results>/orders/{direction}-{attack}/{wildcards.source}.arrow"] * (
+            attack in COSTLY_ATTACKS
+        )
+        return {"networks": f"<results>/networks/{direction}/{wildcards.source}.parquet", "orders": orders}
+
+    def order(self, wildcards: Any) -> str:
+        return _json(attack=wildcards.attack, runs=self._runs(wildcards.attack), seed=self.config.seed)
 
     def simulate(self, wildcards: Any) -> str:
         return _json(
-            task=wildcards.task, runs=self.values["runs"][TASKS[wildcards.task].attack], seed=self.config.seed
+            task=wildcards.task, runs=self._runs(TASKS[wildcards.task].attack), seed=self.config.seed
         )
+
+    def _runs(self, attack: str) -> dict[str, int]:
+        held_out = self.values["held_out_runs"][attack]
+        return {"train": self.values["runs"][attack], "validation": held_out, "test": held_out}
 
     def encode(self, wildcards: Any) -> str:
         return _json(kind=wildcards.kind, encoding=self.values[wildcards.kind])
@@ -110,14 +124,14 @@ class Plan:
         return stage_digest("train", MODELS[wildcards.model].builder)
 
     def time(self, wildcards: Any) -> str:
-        return _json(runs={task: self.values["runs"][TASKS[task].attack] for task in self.config.tasks})
+        return _json(runs={task: self._runs(TASKS[task].attack)["test"] for task in self.config.tasks})
 
     def evaluate(self, wildcards: Any) -> str:
         return _json(tasks=self.config.tasks, models=self.config.models, sizes=self.values["networks"])
 
     def report(self, wildcards: Any) -> str:
         shown = ("study", "seed", "networks", "tasks", "fields", "images", "models")
-        runs = {TASKS[task].attack: self.values["runs"][TASKS[task].attack] for task in self.config.tasks}
+        runs = {TASKS[task].attack: self._runs(TASKS[task].attack) for task in self.config.tasks}
         return _json(config={key: self.values[key] for key in shown} | {"runs": runs})
 
 

@@ -18,17 +18,27 @@ class Labels(NamedTuple):
     median: np.ndarray  # at the 21 points: the best guess at a single run, which gives the noise floor
 
 
-def simulate_labels(net: Network, task: Task, runs: int, seed: int) -> Labels:
+def simulate_labels(
+    net: Network, task: Task, runs: int, seed: int, orders: np.ndarray | None = None
+) -> Labels:
+    """`orders`, if given, are what `label_orders` returned."""
     if task.measure == "controllability":
         require_controllability_within_reach(net, of_edges=False)
-    sample, measure, seeds = (
-        plan_attack(net, task.attack, Options()),
-        MEASURES[task.measure],
-        run_seeds(seed, runs + 1),
-    )
-    [[single]] = over_runs(measure, net, sample, seeds[:1])
+    if orders is None:
+        sample, keys = plan_attack(net, task.attack, Options()), run_seeds(seed, runs + 1)
+    else:
+        sample, keys = orders.astype(np.uint32).__getitem__, np.arange(runs + 1)
+    [[single]] = over_runs(MEASURES[task.measure], net, sample, keys[:1])
     total, points = np.zeros(net.num_nodes), []
-    for curves in over_runs(measure, net, sample, seeds[1:]):
+    for curves in over_runs(MEASURES[task.measure], net, sample, keys[1:]):
         total += curves.sum(axis=0)
         points.append(at_points(curves))
     return Labels(total / runs, single, np.median(np.concatenate(points), axis=0))
+
+
+def label_orders(net: Network, attack: str, runs: int, seed: int) -> np.ndarray:
+    """(runs + 1, N): the orders behind the labels of that seed."""
+    sample = plan_attack(net, attack, Options())
+    return np.concatenate(
+        list(over_runs(lambda damage: damage.orders, net, sample, run_seeds(seed, runs + 1)))
+    )

@@ -1,6 +1,8 @@
-"""Model inputs on disk: an Arrow file with one compressed record per network, read one at a time."""
+"""An array per network on disk: an Arrow file of compressed records, which are read one at a time."""
 
+import threading
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -8,21 +10,25 @@ import pyarrow as pa
 
 from netfray.files import FORMAT_KEY, STAMP, replacing, require_known_format
 
-RECORD = pa.schema({"shape": pa.list_(pa.int64()), "values": pa.list_(pa.float32())}, STAMP)
-
 
 def write_shelf(path: Path, arrays: Iterable[np.ndarray]) -> None:
+    """The arrays share one type, and may differ in shape."""
+    records = (pa.record_batch({"shape": [array.shape], "values": [array.ravel()]}) for array in arrays)
+    first = list(islice(records, 1))
+    schema = (first[0].schema if first else pa.schema([])).with_metadata(STAMP)
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with replacing(path) as scratch, pa.ipc.new_file(scratch, RECORD, options=options) as file:
-        for array in arrays:
-            file.write_batch(pa.record_batch([[array.shape], [array.ravel()]], RECORD))
+    with replacing(path) as scratch, pa.ipc.new_file(scratch, schema, options=options) as file:
+        for record in chain(first, records):
+            file.write_batch(record)
 
 
 class Shelf:
     def __init__(self, path: Path) -> None:
         self.file = pa.ipc.open_file(pa.OSFile(str(path)), options=pa.ipc.IpcReadOptions(use_threads=False))
+        self.lock = threading.Lock()
         require_known_format(path, self.file.schema.metadata[FORMAT_KEY.encode()])
 
     def __getitem__(self, row: int) -> np.ndarray:
-        shape, values = (column.values.to_numpy() for column in self.file.get_batch(row).columns)
+        with self.lock:
+            shape, values = (column.values.to_numpy() for column in self.file.get_batch(row).columns)
         return values.reshape(shape)

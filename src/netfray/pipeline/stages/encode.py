@@ -11,4 +11,4 @@ from netfray.prediction.shelf import write_shelf
 
 def run(networks: Path, inputs: Path, kind: str, encoding: dict[str, Any]) -> None:
     encode = resolve_name(INPUTS[kind])
-    write_shelf(inputs, for_each_network(lambda sample: encode(sample.net, **encoding), networks))
+    write_shelf(inputs, for_each_network(lambda _, sample: encode(sample.net, **encoding), networks))

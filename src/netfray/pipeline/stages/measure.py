@@ -19,7 +19,7 @@ def run(networks: Path, metrics: Path) -> None:
         pd.DataFrame(for_each_network(_row, networks)).to_parquet(scratch)
 
 
-def _row(sample: Sample) -> dict[str, Any]:
+def _row(_: int, sample: Sample) -> dict[str, Any]:
     name, split, net = sample
     shares = betweenness_share(net)
     return {

@@ -10,6 +10,7 @@ from netfray.networks.storage import Sample, write_rows
 from netfray.pipeline.batches import for_each_network
 from netfray.pipeline.seeds import seed_for
 from netfray.prediction.labels import Labels, simulate_labels
+from netfray.prediction.shelf import Shelf
 from netfray.prediction.tasks import TASKS
 
 CURVES = pa.schema(
@@ -17,9 +18,15 @@ CURVES = pa.schema(
 )
 
 
-def run(networks: Path, curves: Path, task: str, runs: int, seed: int) -> None:
-    def row(sample: Sample) -> dict[str, Any]:
-        labels = simulate_labels(sample.net, TASKS[task], runs, seed_for(seed, task, sample.name))
+def run(networks: Path, orders: list[Path], curves: Path, task: str, runs: dict[str, int], seed: int) -> None:
+    """`orders` holds the file of stored orders, if the task's attack has one."""
+    shelves = [Shelf(path) for path in orders]
+
+    def row(position: int, sample: Sample) -> dict[str, Any]:
+        own_seed = seed_for(seed, TASKS[task].attack, sample.name)
+        labels = simulate_labels(
+            sample.net, TASKS[task], runs[sample.split], own_seed, *(it[position] for it in shelves)
+        )
         values = sample.name, sample.split, *(label.astype(np.float32) for label in labels)
         return dict(zip(CURVES.names, values, strict=True))
 

@@ -1,58 +1,13 @@
-"""The nine synthetic families of Lou et al., "A Learning Convolutional Neural Network Approach for Network
-Robustness Prediction" (arXiv 2203.10552).
-
-A family is a function of (nodes, edges, directed, rng) that returns arcs. `generate` then adds or deletes
-random edges until the count is exact, and shuffles the node ids.
-"""
+"""The nine families of the LFR-CNN paper (Lou et al., arXiv 2203.10552)."""
 
 import math
-from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from netfray.compute import kernel
-from netfray.errors import InputError, choose, require_count
-from netfray.networks.network import Network, pair_keys, require_room
-
-MAX_EDGES = 200_000_000
-NO_ARCS = np.empty((0, 2), np.int64)
-
-
-def generate(
-    family: str, nodes: int, edges_per_node: float, directed: bool = False, seed: int | Generator = 0
-) -> Network:
-    """A random network of `family` with exactly round(nodes * edges_per_node) edges and no self-loops."""
-    build = choose("family", family, FAMILIES).build
-    require_count("nodes", nodes)
-    require_room(nodes)
-    most = min(nodes * (nodes - 1) // 2, MAX_EDGES)
-    if not 0 <= nodes * edges_per_node < most + 0.5:
-        raise InputError(f"edges_per_node must be from 0 to {most / nodes:g} for {nodes:,} nodes")
-    if not isinstance(seed, Generator):
-        require_count("seed", seed, least=0)
-    edges, rng = round(nodes * edges_per_node), np.random.default_rng(seed)
-    arcs = _distinct(build(nodes, edges, directed, rng), directed)
-    if len(arcs) > edges:
-        arcs = rng.choice(arcs, edges, replace=False)
-    arcs = _top_up(arcs, edges, directed, lambda count: rng.integers(nodes, size=(count, 2)))
-    return Network.from_edges(rng.permutation(nodes)[arcs], nodes, directed)
-
-
-def _distinct(arcs: np.ndarray, directed: bool) -> np.ndarray:
-    """The first of each edge, in order, without self-loops."""
-    arcs = arcs[arcs[:, 0] != arcs[:, 1]]
-    return arcs[np.sort(np.unique(pair_keys(arcs, directed), return_index=True)[1])]
-
-
-def _top_up(arcs: np.ndarray, edges: int, directed: bool, draw: Callable[[int], np.ndarray]) -> np.ndarray:
-    """Append drawn arcs until `edges` of them are distinct."""
-    while len(arcs) < edges:
-        drawn = draw(edges - len(arcs) + edges // 4 + 16)
-        arcs = _distinct(np.concatenate([arcs, drawn]), directed)[:edges]
-    return arcs
+from netfray.networks.generators.arcs import NO_ARCS, distinct, top_up
 
 
 def erdos_renyi(nodes: int, edges: int, directed: bool, rng: Generator) -> np.ndarray:
@@ -90,7 +45,7 @@ def scale_free(nodes: int, edges: int, directed: bool, rng: Generator) -> np.nda
     """Goh's static model: both ends are drawn with weight i^-0.999."""
     weights = np.arange(1, nodes + 1) ** -0.999
     weights /= weights.sum()
-    return _top_up(NO_ARCS, edges, directed, lambda count: rng.choice(nodes, (count, 2), p=weights))
+    return top_up(NO_ARCS, edges, directed, lambda count: rng.choice(nodes, (count, 2), p=weights))
 
 
 def onion(nodes: int, edges: int, directed: bool, rng: Generator) -> np.ndarray:
@@ -143,7 +98,7 @@ def q_snapback(nodes: int, edges: int, directed: bool, rng: Generator) -> np.nda
         arcs = np.sort(rng.integers(nodes, size=(count, 2)))[:, ::-1]
         return arcs[arcs[:, 0] - arcs[:, 1] >= 2]
 
-    return _top_up(np.column_stack([np.arange(nodes - 1), np.arange(1, nodes)]), edges, directed, snapbacks)
+    return top_up(np.column_stack([np.arange(nodes - 1), np.arange(1, nodes)]), edges, directed, snapbacks)
 
 
 def _glue_cycles(nodes: int, length: int, rng: Generator) -> list[list[tuple[int, int]]]:
@@ -165,7 +120,7 @@ def _glue_cycles(nodes: int, length: int, rng: Generator) -> list[list[tuple[int
 
 
 def _each_once(incident: list[list[tuple[int, int]]], directed: bool) -> np.ndarray:
-    return _distinct(np.array([arc for arcs in incident for arc in arcs]), directed)
+    return distinct(np.array([arc for arcs in incident for arc in arcs]), directed)
 
 
 def random_triangles(nodes: int, edges: int, directed: bool, rng: Generator) -> np.ndarray:
@@ -179,7 +134,7 @@ def random_triangles(nodes: int, edges: int, directed: bool, rng: Generator) -> 
         thirds = rng.integers(nodes, size=count)
         return np.column_stack([heads, thirds, thirds, tails]).reshape(-1, 2)
 
-    return _top_up(_each_once(incident, directed), edges, directed, triangles)
+    return top_up(_each_once(incident, directed), edges, directed, triangles)
 
 
 def random_hexagons(nodes: int, edges: int, directed: bool, rng: Generator) -> np.ndarray:
@@ -189,23 +144,4 @@ def random_hexagons(nodes: int, edges: int, directed: bool, rng: Generator) -> n
         corners = rng.integers(nodes, size=(count // 6 + 1, 6))
         return np.column_stack([corners.ravel(), np.roll(corners, -1, axis=1).ravel()])
 
-    return _top_up(_each_once(_glue_cycles(nodes, 6, rng), directed), edges, directed, hexagons)
-
-
-class Family(NamedTuple):
-    title: str
-    build: Callable[[int, int, bool, Generator], np.ndarray]
-    edges_per_node: tuple[float, float]  # the paper's range
-
-
-FAMILIES = {
-    "er": Family("Erdős-Rényi", erdos_renyi, (3, 6)),
-    "ba": Family("Barabási-Albert", barabasi_albert, (3, 6)),
-    "sf": Family("scale-free", scale_free, (3, 6)),
-    "os": Family("onion-like", onion, (3, 6)),
-    "sw_nw": Family("Newman-Watts", newman_watts, (2.5, 5)),
-    "sw_ws": Family("Watts-Strogatz", watts_strogatz, (2.5, 5)),
-    "qs": Family("q-snapback", q_snapback, (3, 6)),
-    "rt": Family("random triangles", random_triangles, (1.5, 3)),
-    "rh": Family("random hexagons", random_hexagons, (2, 4)),
-}
+    return top_up(_each_once(_glue_cycles(nodes, 6, rng), directed), edges, directed, hexagons)

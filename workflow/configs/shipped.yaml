@@ -1,0 +1,41 @@
+# The models behind `netfray predict`. The target `ship` copies their weights into the package:
+#   snakemake ship --cores 8 --configfile workflow/configs/shipped.yaml
+study: shipped
+seed: 2
+networks:
+  families: [er, ba, sf, os, sw_nw, sw_ws, qs, rt, rh,
+             tree, hub, lattice, geometric, modular, clustered, bipartite, power_law]
+  spacing: log
+  # Exact betweenness attacks set these sizes: they are costliest on networks that hold together.
+  nodes: [60, 900]
+  nodes_by_family:
+    sf: [60, 2000]
+    rt: [60, 2500]
+    tree: [60, 6000]
+    hub: [60, 6000]
+    lattice: [60, 2000]
+    geometric: [60, 6000]
+    modular: [60, 1200]
+    clustered: [60, 2500]
+    bipartite: [60, 1600]
+    power_law: [60, 1600]
+  train: 100
+  validation: 12
+  test: 8
+real_networks:
+  bundled: []
+tasks:
+  - connectivity-undirected-random
+  - connectivity-undirected-degree
+  - connectivity-undirected-betweenness
+  - connectivity-directed-random
+  - connectivity-directed-degree
+  - connectivity-directed-betweenness
+  - controllability-undirected-random
+  - controllability-undirected-degree
+  - controllability-undirected-betweenness
+  - controllability-directed-random
+  - controllability-directed-degree
+  - controllability-directed-betweenness
+runs: { random: 300, degree: 40, betweenness: 6 }
+held_out_runs: { random: 1500, degree: 150, betweenness: 20 }
