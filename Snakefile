@@ -48,4 +48,4 @@ rule models:
 
 onsuccess:
     if os.path.exists(report_path := f"results/{study.study}/report.html"):
-        logger.info(f"The report is {report_path}. `mlflow ui` shows the runs.")
+        logger.info(f"The report is {report_path}. `mlflow ui` shows the runs under Model training.")

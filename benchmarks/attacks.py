@@ -18,20 +18,11 @@ import igraph
 import numpy as np
 from graph_tool import collection, topology
 from scipy.sparse.csgraph import maximum_bipartite_matching
+from timing import best_time
 
 import netfray
 
 SAMPLED_STEPS = 20
-
-
-def best_time(job, budget=1.0):
-    """The fastest of as many calls as fit in `budget` seconds."""
-    times = []
-    while sum(times) < budget:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def network(kind, nodes, directed):
@@ -145,7 +136,7 @@ def jobs(tiger_python):
         yield f"{by} order", "igraph", partial(attack_by, by, score), False, networks
     yield "receptive fields", "igraph", fields, False, at(500) + real("celegansneural", "power")
     if tiger_python:
-        for by, nodes in [("random", 1000), ("degree", 1000), ("betweenness", 250)]:
+        for by, nodes in [("random", 500), ("degree", 500), ("betweenness", 250)]:
             yield f"whole {by} attack", "TIGER", partial(tiger, tiger_python, by), False, [("er", nodes)]
 
 

@@ -81,7 +81,7 @@ def info(
     encoding: Encoding = "utf-8",
     part: Part = None,
 ) -> None:
-    """Describe a network: size, degrees, paths, spectrum and driver nodes."""
+    """Describe a network: size, paths, spectra and driver nodes."""
     from netfray.commands import console, info
 
     with console.showing_progress():

@@ -8,7 +8,8 @@ from netfray.attacks.control import driver_nodes, exact_driver_nodes
 from netfray.errors import require_count
 from netfray.networks.convert import as_network
 from netfray.networks.metrics import neighbourhood_metrics, path_length, size_metrics
-from netfray.networks.spectra import SPECTRAL_MEASURES, spectral_measures
+from netfray.networks.spectra import SPECTRAL_MEASURES, adjacency_spectrum, spectral_measures
+from netfray.progress import report
 
 # Each limit keeps its figure to a few seconds.
 DENSE_NODES = 5_000
@@ -28,15 +29,18 @@ def info(net: Any, seed: int = 0) -> dict[str, Any]:
     require_count("seed", seed, least=0)
     size = net.num_nodes + net.num_edges
     sources = np.random.default_rng(seed).permutation(net.num_nodes)[: max(LEAST_SOURCES, PATH_WORK // size)]
-    spectral = (
-        spectral_measures(net, DENSE_NODES)
-        if size <= SPARSE_SIZE
-        else dict.fromkeys(SPECTRAL_MEASURES, np.nan)
-    )
-    costly: dict[str, Any] = {name: None if np.isnan(value) else value for name, value in spectral.items()}
+    report("spectra", 0, 2)
+    spectrum = adjacency_spectrum(net) if net.num_nodes <= DENSE_NODES else None
+    report("spectra", 1, 2)
+    costly: dict[str, Any] = dict.fromkeys(SPECTRAL_MEASURES)
+    if spectrum is not None or size <= SPARSE_SIZE:
+        costly |= {name: it for name, it in spectral_measures(net, spectrum).items() if not np.isnan(it)}
+    report("spectra", 2, 2)
     costly["driver_nodes"] = driver_nodes(net, RANK_WORK)
     if not net.directed:
-        costly["driver_nodes_exact"] = exact_driver_nodes(net) if net.num_nodes <= DENSE_NODES else None
+        if spectrum is not None and len(net.loops):
+            spectrum = adjacency_spectrum(net, loops=True)
+        costly["driver_nodes_exact"] = None if spectrum is None else exact_driver_nodes(spectrum)
     return {
         "directed": net.directed,
         **size_metrics(net),

@@ -18,8 +18,6 @@ rule generate_networks:
 
 
 rule load_networks:
-    input:
-        plan.user_files,
     output:
         networks="<results>/networks/{direction}/{source}.parquet",
     log:
@@ -33,6 +31,7 @@ rule load_networks:
         mem_mb=2000,
     params:
         settings=plan.load,
+        contents=plan.file_contents,
         code=stage_digest("load"),
     shell:
         "{STAGE} load --log {log:q} --settings {params.settings:q}" " --networks {output.networks:q}"

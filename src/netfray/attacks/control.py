@@ -29,16 +29,13 @@ def driver_nodes(net: Network, most_work: float = np.inf) -> int | None:
     return max(1, net.num_nodes - int(covered[-1])) if len(covered) == net.num_nodes else None
 
 
-def exact_driver_nodes(net: Network) -> int:
-    """The largest multiplicity of an undirected network's eigenvalues (Yuan et al., Nat. Commun. 4:2447, 2013).
+def exact_driver_nodes(spectrum: np.ndarray) -> int:
+    """The largest multiplicity among an undirected network's sorted eigenvalues.
 
-    N - rank A is the multiplicity of 0 alone, so it can fall short of this.
+    That is the exact count (Yuan et al., Nat. Commun. 4:2447, 2013). N - rank A is the multiplicity of 0 alone.
     """
-    matrix = net.matrix().toarray()
-    matrix[net.loops, net.loops] = 1
-    spectrum = np.linalg.eigvalsh(matrix)
     steps = np.flatnonzero(np.diff(spectrum) > EIGENVALUE_TOLERANCE * max(1, spectrum[-1]))
-    return int(np.diff([-1, *steps, net.num_nodes - 1]).max())
+    return int(np.diff([-1, *steps, len(spectrum) - 1]).max())
 
 
 def require_controllability_within_reach(net: Network, of_edges: bool) -> None:

@@ -60,7 +60,7 @@ def _rows_and_columns(text: str, nodes: pd.Index) -> tuple[Rows, list[int]]:
     columns = known_columns([name.removeprefix("next") for name in names])
     chosen = list(columns) if columns else [names.index(name) for name in LABEL_COLUMNS if name in names][:1]
     if not chosen:
-        rows[:1].refuse(np.ones(1, bool), "is neither a node nor a header with label, or source and target")
+        raise rows.fault(0, "is neither a node nor a header with label, or source and target")
     # A curve's last row has no next removal when the order was partial, or one of edges.
     return rows[1 : len(rows) - (rows.widths[-1] <= min(chosen))], chosen
 

@@ -22,24 +22,28 @@ SPECTRAL_MEASURES = {
 SPARSE_WORK = 20_000_000
 
 
-def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
+def adjacency_spectrum(net: Network, loops: bool = False) -> np.ndarray:
+    """All eigenvalues, rising. This takes cubic time."""
+    matrix = net.undirected().matrix().toarray()
+    matrix[net.loops, net.loops] = loops
+    return np.linalg.eigvalsh(matrix)
+
+
+def spectral_measures(net: Network, spectrum: np.ndarray | None) -> dict[str, float]:
     """With λ the adjacency and μ the Laplacian eigenvalues:
 
     algebraic connectivity μ₂, effective resistance N Σ 1/μ, natural connectivity ln(mean e^λ), spectral gap
     λ₁ - λ₂, spectral radius λ₁, and the natural logarithm of the spanning tree count Π μ / N.
 
-    Whole spectra take cubic time. Past `dense_limit` nodes, the measures that need one are NaN.
+    `spectrum` is the `adjacency_spectrum`. Pass None for a network that is too large for one, and the measures
+    that need a whole spectrum are NaN.
     """
     nodes, matrix = net.num_nodes, net.undirected().matrix()
     measures = dict.fromkeys(SPECTRAL_MEASURES, np.nan)
-    if nodes <= dense_limit:
-        spectrum = np.linalg.eigvalsh(matrix.toarray())
+    if spectrum is not None:
         measures["natural_connectivity"] = logsumexp(spectrum) - np.log(nodes)
-    elif net.num_edges:
-        spectrum = _two_largest_eigenvalues(matrix)
-    else:
-        spectrum = np.zeros(2)
-    measures |= {"spectral_radius": spectrum[-1], "spectral_gap": np.ptp(spectrum[-2:])}
+    top = _two_largest_eigenvalues(matrix) if spectrum is None else spectrum[-2:]
+    measures |= {"spectral_radius": top[-1], "spectral_gap": np.ptp(top)}
 
     # Connectedness comes from the components, since rounding leaves a zero eigenvalue near 1e-16.
     if len(net.components()[1]) > 2:
@@ -48,7 +52,7 @@ def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
             "effective_resistance": np.inf,
             "log_spanning_trees": -np.inf,
         }
-    elif nodes <= dense_limit:
+    elif spectrum is not None:
         laplacian = -matrix.toarray()
         np.fill_diagonal(laplacian, net.neighbours.degrees)
         positive = np.linalg.eigvalsh(laplacian)[1:]
@@ -62,6 +66,8 @@ def spectral_measures(net: Network, dense_limit: int) -> dict[str, float]:
 
 def _two_largest_eigenvalues(matrix: csr_array) -> np.ndarray:
     """NaN where the solver does not settle. One solve would miss a largest eigenvalue that occurs twice."""
+    if not matrix.nnz:
+        return np.zeros(2)
     rng, found = np.random.default_rng(0), np.full(2, np.nan)
     settings = {
         "k": 1,

@@ -1,4 +1,4 @@
-"""Digests of code. Snakemake does not see imported modules, so each rule takes one as a parameter."""
+"""Digests of code and data. Snakemake does not see imported modules, so each rule takes one as a parameter."""
 
 import ast
 import hashlib
@@ -19,7 +19,15 @@ def code_digest(*modules: str) -> str:
         if (file := pending.pop()) not in files and file.is_file():
             files.add(file)
             pending += _imported_by(file)
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
+    return files_digest(sorted(files))
+
+
+def files_digest(files: list[Path], salt: str = "") -> str:
+    digest = hashlib.sha256(salt.encode())
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def _file_of(module: str) -> Path:

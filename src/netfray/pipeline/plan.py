@@ -7,11 +7,12 @@ that Snakemake reruns it exactly when that part changes. A source is a family, `
 import hashlib
 import json
 import re
+from functools import cache
 from typing import Any
 
 from netfray.networks.formats.sources import files_of
 from netfray.pipeline.config import Config
-from netfray.pipeline.digests import code_digest
+from netfray.pipeline.digests import code_digest, files_digest
 from netfray.prediction.catalogue import INPUTS, MODELS
 from netfray.prediction.tasks import DIRECTIONS, TASKS
 
@@ -57,13 +58,6 @@ class Plan:
             seed=self.config.seed,
         )
 
-    def user_files(self, wildcards: Any) -> list[str]:
-        return (
-            []
-            if wildcards.source == BUNDLED
-            else list(map(str, files_of(self.files[wildcards.source]["path"])))
-        )
-
     def load(self, wildcards: Any) -> str:
         if wildcards.source == BUNDLED:
             entries = [
@@ -72,6 +66,10 @@ class Plan:
         else:
             entries = [self.files[wildcards.source]]
         return _json(entries=entries, direction=wildcards.direction)
+
+    def file_contents(self, wildcards: Any) -> str:
+        """A digest, since a file that is moved or unpacked into place can be older than the results."""
+        return "" if wildcards.source == BUNDLED else _named_digest(self.files[wildcards.source]["path"])
 
     def attack_data(self, wildcards: Any) -> dict[str, Any]:
         _, direction, attack = TASKS[wildcards.task]
@@ -133,6 +131,12 @@ class Plan:
         shown = ("study", "seed", "networks", "tasks", "fields", "images", "models")
         runs = {TASKS[task].attack: self._runs(TASKS[task].attack) for task in self.config.tasks}
         return _json(config={key: self.values[key] for key in shown} | {"runs": runs})
+
+
+@cache
+def _named_digest(path: str) -> str:
+    files = files_of(path)
+    return files_digest(files, salt=repr(list(map(str, files))))
 
 
 def _source_name(path: str) -> str:

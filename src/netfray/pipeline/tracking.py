@@ -14,7 +14,15 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 from mlflow.utils.time import get_current_time_millis
 
+from netfray.prediction.tasks import TASKS
+
 LOCK = Path("mlflow.db.lock")
+DESCRIPTION = "mlflow.note.content"
+ABOUT = (
+    'Choose "Model training" at the top left to see the runs. '
+    "RA, TD and TB are the random, degree and betweenness attacks."
+)
+ATTACK_CODES = {"random": "RA", "degree": "TD", "betweenness": "TB"}
 
 
 class Experiment:
@@ -25,9 +33,7 @@ class Experiment:
             self.client = MlflowClient(uri)
             found = self.client.get_experiment_by_name(study)
             if found is None:
-                # Without this tag the UI opens on its pages for language-model traces.
-                tags = {"mlflow.experimentKind": "custom_model_development"}
-                self.id = self.client.create_experiment(study, tags=tags)
+                self.id = self.client.create_experiment(study, tags={DESCRIPTION: ABOUT})
             else:
                 self.id = found.experiment_id
                 if found.lifecycle_stage == "deleted":
@@ -61,4 +67,6 @@ class Experiment:
 
 
 def training_run_name(task: str, model: str) -> str:
-    return f"{model} {task}"
+    """Short at the front, since the UI's list shows only some twenty characters."""
+    measure, direction, attack = TASKS[task]
+    return f"{model} {ATTACK_CODES[attack]} {measure}, {direction}"

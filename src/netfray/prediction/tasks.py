@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 POINTS = 21
+FINE_POINTS = 101  # every fifth is one of the 21
 DIRECTIONS = {"directed": True, "undirected": False}
 
 
@@ -26,6 +27,12 @@ TASKS = {
 }
 
 
-def at_points(curves: np.ndarray) -> np.ndarray:
-    """The authors' 21 points of (..., N) curves: point t is after round(N t / 20) - 1 removals, halves up."""
-    return curves[..., np.maximum(0, (curves.shape[-1] * np.arange(POINTS) + 10) // 20 - 1)]
+def point_steps(nodes: int, points: int = POINTS) -> np.ndarray:
+    """The authors' 21 points are after round(N t / 20) - 1 removals, with halves rounded up."""
+    parts = points - 1
+    return np.maximum(0, (nodes * np.arange(points) + parts // 2) // parts - 1)
+
+
+def at_points(curves: np.ndarray, points: int = POINTS) -> np.ndarray:
+    """Of (..., N) curves."""
+    return curves[..., point_steps(curves.shape[-1], points)]

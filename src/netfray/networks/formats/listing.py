@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netfray.compute import in_parallel
 from netfray.errors import InputError
 from netfray.networks.network import Network, pair_keys, require_room
 
@@ -28,9 +29,9 @@ class Listing:
     name: str | None = None  # within a collection
 
     @classmethod
-    def of_labels(cls, tails: pa.Array, heads: pa.Array, declared: pa.Array | None = None) -> Self:
+    def of_labels(cls, tails: pa.Array, heads: pa.Array, *declared: pa.Array) -> Self:
         """From the labels at the ends of each edge, and those of any further nodes."""
-        labels, codes = encode(pa.concat_arrays([tails, heads] + ([] if declared is None else [declared])))
+        labels, codes = encode(tails, heads, *declared)
         return cls(labels, codes[: 2 * len(tails)].reshape(2, -1).T)
 
     @classmethod
@@ -72,24 +73,34 @@ class Listing:
         return Network.from_edges(edges, directed=directed, labels=self.labels)
 
 
-def encode(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct labels, sorted (as numbers if all are plain ones), and each text's place among them."""
-    if not len(texts):
-        return np.empty(0, object), np.empty(0, np.int64)
+def encode(*columns: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, sorted (as numbers if all are plain ones), and the place of each text among them."""
+    numbers = list(in_parallel(_plain_numbers, columns))
+    values = pa.chunked_array(columns if any(it is None for it in numbers) else numbers)
+    if not len(values):
+        return np.empty(0, object), np.empty(0, np.int32)
+    if values.type == pa.int64() and (highest := pc.max(values).as_py()) < 4 * len(values):
+        # A table is far quicker than hashing.
+        parts, used = [chunk.to_numpy() for chunk in values.chunks], np.zeros(highest + 1, bool)
+        for part in parts:
+            used[part] = True
+        distinct, place = np.flatnonzero(used), np.cumsum(used, dtype=np.int32) - 1
+    else:
+        encoded = values.dictionary_encode().chunks
+        order = pc.sort_indices(encoded[-1].dictionary)
+        distinct, place = encoded[-1].dictionary.take(order), np.empty(len(order), np.int32)
+        place[order.to_numpy()] = np.arange(len(order))
+        parts = [chunk.indices.to_numpy() for chunk in encoded]
+    return as_labels(distinct), np.concatenate(list(in_parallel(place.__getitem__, parts)))
+
+
+def _plain_numbers(texts: pa.Array) -> pa.Array | None:
+    """The texts as integers, if that loses nothing of how they were typed."""
     lengths = pc.binary_length(texts)
-    if pc.all(pc.ascii_is_decimal(texts)).as_py() and pc.max(lengths).as_py() <= 18:
-        padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
-        if not pc.any(padded).as_py():
-            texts = texts.cast(pa.int64())
-            if (highest := pc.max(texts).as_py()) < 4 * len(texts):  # a table is far quicker than hashing
-                numbers, used = texts.to_numpy(), np.zeros(highest + 1, bool)
-                used[numbers] = True
-                return as_labels(np.flatnonzero(used)), (np.cumsum(used, dtype=np.int32) - 1).take(numbers)
-    encoded = texts.dictionary_encode()
-    order = pc.sort_indices(encoded.dictionary).to_numpy()
-    place = np.empty(len(order), np.int32)
-    place[order] = np.arange(len(order))
-    return as_labels(encoded.dictionary.take(order)), place.take(encoded.indices.to_numpy())
+    if not pc.all(pc.ascii_is_decimal(texts), min_count=0).as_py() or (pc.max(lengths).as_py() or 0) > 18:
+        return None
+    is_padded = pc.any(pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))).as_py()
+    return None if is_padded else texts.cast(pa.int64())
 
 
 def as_labels(values: Any) -> np.ndarray:

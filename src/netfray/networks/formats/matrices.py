@@ -116,7 +116,7 @@ def _values(layout: Layout) -> np.ndarray:
     encoded = cells.dictionary_encode()
     texts, codes = encoded.dictionary, encoded.indices.to_numpy()
     faulty = ~matches(texts, f"{NUMBER}|^$")[codes]
-    body.refuse(np.bincount(rows[faulty], minlength=size) > 0, "holds a matrix entry that is no number")
+    body.refuse(faulty, "holds a matrix entry that is no number", rows)
     numbers = pc.if_else(pc.equal(texts, ""), "0", pc.replace_substring(texts, ",", ".")).cast(pa.float64())
     values = np.zeros((size, size))
     values[rows, places] = numbers.to_numpy()[codes]

@@ -79,13 +79,14 @@ class Rows:
         places = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
         return self.cells.take(self.starts[rows] + columns + places), rows, places
 
-    def refuse(self, faulty: np.ndarray, cause: str) -> None:
-        """Raise an error about the first faulty row, if there is one."""
+    def fault(self, index: int, cause: str) -> InputError:
+        shown = " ".join(self.row(index))
+        return InputError(f"line {self.lines[index]} ({shown[:50] + '...' * (len(shown) > 50)!r}) {cause}")
+
+    def refuse(self, faulty: np.ndarray, cause: str, owners: np.ndarray | None = None) -> None:
+        """Raise the first fault, if any. `faulty` marks rows, or cells that lie in the rows `owners`."""
         if faulty.any():
-            shown = " ".join(self.row(int(faulty.argmax())))
-            raise InputError(
-                f"line {self.lines[faulty.argmax()]} ({shown[:50] + '...' * (len(shown) > 50)!r}) {cause}"
-            )
+            raise self.fault(int(faulty.argmax() if owners is None else owners[faulty.argmax()]), cause)
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netfray.compute import in_parallel
 from netfray.errors import InputError
 from netfray.networks.formats import matrices
 from netfray.networks.formats.columns import WEAK_NAMES, edge_columns, known_columns, named_columns, plain
@@ -92,51 +93,51 @@ def _has_header(rows: Rows, options: Options) -> bool:
         return True
     if is_number[2:].any() or first[-1].startswith("{"):  # a weight, where a header would have a name
         return False
-    rows[:1].refuse(np.ones(1, bool), "could be a header or an edge; pass --header or --no-header")
-    return False
+    raise rows.fault(0, "could be a header or an edge; pass --header or --no-header")
 
 
 def _read_edges(rows: Rows, options: Options) -> Listing:
-    rows[:1].refuse(
-        rows.widths[:1] < 2,
-        "has one cell, and an edge needs two; for an adjacency list pass --format adjlist",
-    )
-    header = rows.row(0) if _has_header(rows, options) else None
-    body, remarks = rows[1:] if header else rows, []
+    if rows.widths[0] < 2:
+        raise rows.fault(
+            0, "has one cell, and an edge needs two; for an adjacency list pass --format adjlist"
+        )
+    header = rows.row(0) if _has_header(rows, options) else []
+    body, is_known = rows[bool(header) :], known_columns(header) is not None
     if not len(body):
         raise InputError("the table is empty but for its header; if that is an edge, pass --no-header")
-    if not (options.format or options.columns or (header and known_columns(header))):
-        matrices.refuse_broken_matrix(body, labelled=not _numeric(body, 0) or bool(header and not header[0]))
-    if header:
-        names, chosen = (
-            header,
-            edge_columns(header, [_numeric(body, at) for at in range(len(header))], options.columns),
-        )
-        if options.columns is None:
-            body.refuse(
-                body.widths > len(header),
-                "has more cells than the header; quote labels that hold the delimiter, or choose --columns",
-            )
-        again = pc.and_(*(pc.equal(body.column(at), header[at]) for at in chosen)).to_numpy(
-            zero_copy_only=False
-        )
-        if again.any() and options.header is None:
-            body, remarks = body[~again], ["repeated header lines skipped"]
-    else:
-        names = [str(number + 1) for number in range(max(2, body.widths.max()))]
-        chosen = edge_columns(names, [True] * len(names), options.columns or (1, 2))
+    if not (options.format or options.columns or is_known):
+        matrices.refuse_broken_matrix(body, labelled=not _numeric(body, 0) or header[:1] == [""])
+    names = header or [str(number + 1) for number in range(body.widths.max())]
+    numeric = [_numeric(body, at) for at in range(len(header))]
+    chosen = edge_columns(names, numeric, options.columns or (None if header else (1, 2)))
     body.refuse(body.widths <= max(chosen), "is cut short: an edge needs both of its ends")
-    if not header and options.columns is None and np.ptp(body.widths) and np.ptp(body.spans):
+    if options.columns is None:
+        _refuse_uneven(body, len(header))
+
+    listing = edges_from_columns(names, body.column, chosen, body.refuse)
+    if header and options.header is None and all(header[at] in listing.labels for at in chosen):
+        again = (listing.labels[listing.edges] == [header[at] for at in chosen]).all(axis=1)
+        if again.any() and not again.all():  # files that were joined end to end
+            listing = edges_from_columns(names, body[~again].column, chosen, body.refuse)
+            listing.remarks.append("repeated header lines skipped")
+    if header and not is_known:
+        listing.remarks.append(f"line {rows.lines[0]} taken as the header")
+    return listing
+
+
+def _refuse_uneven(body: Rows, header_width: int) -> None:
+    """An odd row may be cut short, hold a delimiter inside a label, or list more than one neighbour."""
+    if header_width:
+        body.refuse(
+            body.widths > header_width,
+            "has more cells than the header; quote labels that hold the delimiter, or choose --columns",
+        )
+    elif np.ptp(body.widths) and np.ptp(body.spans):
         body.refuse(
             body.widths != np.bincount(body.widths).argmax(),
             "differs in length from the other lines; if only the first two cells matter pass --columns 1,2, "
             "and for an adjacency list --format adjlist",
         )
-    listing = edges_from_columns(names, body.column, chosen, body.refuse)
-    listing.remarks += remarks + [f"line {rows.lines[0]} taken as the header"] * bool(
-        header and not known_columns(header)
-    )
-    return listing
 
 
 def edges_from_columns(
@@ -146,7 +147,7 @@ def edges_from_columns(
     refuse: Callable[[np.ndarray, str], None],
 ) -> Listing:
     """`column` gives a column's texts, and `refuse` raises an error about the first of some faulty rows."""
-    listing = Listing.of_labels(*map(column, chosen))
+    listing = Listing.of_labels(*in_parallel(column, chosen))
     labels = pa.array(listing.labels, pa.string())
     for pattern, cause in [
         ("^$", "lacks one end of its edge"),
@@ -161,9 +162,13 @@ def edges_from_columns(
             if set(kinds.unique().to_pylist()) <= {"directed", "undirected"}:
                 listing.declare(matches(kinds, "^directed"))
                 others.remove(at)
-    if len(others) == 1 and pc.all(pc.equal(column(others[0]), "{}")).as_py():  # NetworkX's "no attributes"
+    if [names[at] for at in others] == ["3"] and pc.all(
+        pc.equal(column(others[0]), "{}")
+    ).as_py():  # NetworkX's "no attributes"
         others = []
     if others:
-        shown = ", ".join(repr(names[at]) if not names[at].isdigit() else names[at] for at in others[:5])
-        listing.remarks.append(f"weights or other columns set aside ({shown}{', ...' * (len(others) > 5)})")
+        shown = ", ".join(
+            repr(names[at]) if not names[at].isdigit() else f"column {names[at]}" for at in others[:5]
+        )
+        listing.remarks.append(f"weights or other data set aside ({shown}{', ...' * (len(others) > 5)})")
     return listing

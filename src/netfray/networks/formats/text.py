@@ -57,7 +57,7 @@ def _as_konect(listing: Listing, kind: str, left: int, right: int) -> Listing:
         listing.remarks.append("bipartite, so labels start with left or right")
     elif not pc.all(pc.is_in(labels, declared[0])).as_py():
         declared = declared[:0]
-    whole = Listing.of_labels(*sides, pa.concat_arrays(declared) if declared else None)  # type: ignore[call-arg]
+    whole = Listing.of_labels(*sides, *declared)
     return replace(whole, directed=kind == "asym", remarks=listing.remarks)
 
 

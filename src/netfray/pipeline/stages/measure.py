@@ -7,7 +7,7 @@ import pandas as pd
 
 from netfray.files import replacing
 from netfray.networks.metrics import betweenness_share, neighbourhood_metrics, path_length, size_metrics
-from netfray.networks.spectra import spectral_measures
+from netfray.networks.spectra import adjacency_spectrum, spectral_measures
 from netfray.networks.storage import Sample
 from netfray.pipeline.batches import for_each_network
 
@@ -31,5 +31,5 @@ def _row(_: int, sample: Sample) -> dict[str, Any]:
         "betweenness_mean": shares.mean(),
         "betweenness_max": shares.max(),
         "path_length": path_length(net),
-        **spectral_measures(net, DENSE_LIMIT),
+        **spectral_measures(net, adjacency_spectrum(net) if net.num_nodes <= DENSE_LIMIT else None),
     }

@@ -1,6 +1,5 @@
 """One model on one task, tracked as one MLflow run."""
 
-import hashlib
 import json
 import logging
 from pathlib import Path
@@ -12,6 +11,7 @@ import torch
 from netfray.files import replacing
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
 from netfray.pipeline.datasets import Split
+from netfray.pipeline.digests import files_digest
 from netfray.pipeline.seeds import seed_for
 from netfray.pipeline.tracking import Experiment, training_run_name
 from netfray.prediction.predictor import Design, Predictor
@@ -51,7 +51,7 @@ def run(
         "validation_networks": len(validation),
         "parameters": sum(parameter.numel() for parameter in predictor.parameters()),
         "code": code,
-        "data": _digest(inputs + curves),
+        "data": files_digest(inputs + curves),
     }
     # Snakemake deletes a job's outputs before it starts, so the checkpoint is not one of them.
     checkpoint = Checkpoint(weights.with_name("resume.safetensors"), key=json.dumps(parameters))
@@ -80,11 +80,3 @@ def run(
         experiment.log_metrics(run_id, outcome)
         experiment.log_files(run_id, weights, record)
     checkpoint.path.unlink()
-
-
-def _digest(files: list[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:16]

@@ -1,0 +1,176 @@
+import json
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import netfray
+from netfray import cli
+from netfray.attacks.measures import MEASURES
+from netfray.attacks.orders import ATTACKS
+from netfray.networks.formats.reading import FORMATS
+
+ROOT = Path(__file__).parents[1]
+AWKWARD = ["007", "NA", "Köln", "=1+1", "'=x", "-a", "@b", "a,b", 'say "x"', "#tag", "label", "$x^$", "-5"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in this process, and returns its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    pd.DataFrame({"source": AWKWARD[1:], "target": AWKWARD[:-1]}).to_csv("$chain^$.csv", index=False)
+
+    def run_command(line):
+        monkeypatch.setattr(sys, "argv", ["netfray", *shlex.split(line.replace("CHAIN", "'$chain^$.csv'"))])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run_command
+
+
+def table(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_info_gives_both_driver_counts_and_agrees_with_networkx(run):
+    figures, graph = (
+        json.loads(run("info bundled:lesmis --json")[1]),
+        nx.Graph(nx.les_miserables_graph().edges),
+    )
+    assert (figures["driver_nodes"], figures["driver_nodes_exact"]) == (13, 16)
+    assert (figures["nodes"], figures["edges"], figures["components"], figures["left_out"]) == (
+        77,
+        254,
+        1,
+        [],
+    )
+    assert figures["path_length"] == pytest.approx(nx.average_shortest_path_length(graph))
+    assert re.search(r"driver nodes, exact +16", run("info bundled:lesmis")[1])
+
+
+def test_info_says_what_it_sampled_and_left_out(run):
+    np.savetxt("large.txt", netfray.generate("tree", 40_000, 1.1).edges, "%d")
+    text = run("info large.txt --largest-component")[1]
+    assert re.search(r"path length +[\d.]+ \(sampled from", text)
+    assert re.search("natural connectivity +left out", text)
+
+
+@pytest.mark.parametrize("by", ["random", "edge_random"])
+@pytest.mark.parametrize("written", ["first.csv", "order.csv"])
+def test_a_written_order_reproduces_the_curve(run, by, written):
+    assert run(f"attack CHAIN --by {by} --seed 3 --measure pairs -o first.csv --save-order order.csv")[0] == 0
+    assert run(f"attack CHAIN --order {written} --measure pairs -o again.csv")[0] == 0
+    assert Path("first.csv").read_bytes() == Path("again.csv").read_bytes()
+
+
+def test_labels_survive_as_typed_and_none_is_a_formula(run):
+    run("attack CHAIN --save-order order.csv --plot plot.svg")
+    guarded = {"'=1+1", "''=x", "'-a", "'@b"}
+    assert set(table("order.csv").label) == set(AWKWARD) - {it[1:] for it in guarded} | guarded
+    assert "$chain^$.csv" in Path("plot.svg").read_text()
+
+
+def test_a_typed_order_may_be_partial(run):
+    Path("mine.txt").write_text("\ufeffa,b\r\n\r\n 007 \r\n#tag\r\n", newline="")
+    run("attack CHAIN --order mine.txt --measure components -o curve.csv")
+    assert table("curve.csv").components.tolist() == ["1.0", "2.0", "2.0", "3.0"]
+    assert run("attack CHAIN --order curve.csv --measure components -o again.csv")[0] == 0
+    assert Path("curve.csv").read_bytes() == Path("again.csv").read_bytes()
+
+
+def test_several_attacks_share_one_table_and_match_the_library(run):
+    _, text, _ = run("attack bundled:karate --by random --by betweenness --batch 2 --runs 5 -o c.csv --json")
+    curves, net = pd.read_csv("c.csv"), netfray.read("bundled:karate")
+    expected = netfray.attack(net, "betweenness", runs=5, batch=2).connectivity
+    assert curves.query("attack == 'betweenness'").connectivity.tolist() == pytest.approx(expected.tolist())
+    assert json.loads(text.splitlines()[0])["R"] == netfray.summary(net, "random", runs=5).R
+
+
+def test_a_collection_gets_a_row_per_network(run):
+    Path("many.jsonl").write_text('{"nodes": 3, "edges": [[0, 1]]}\n{"nodes": 1, "edges": []}\n')
+    assert [json.loads(line)["nodes"] for line in run("info many.jsonl --json")[1].splitlines()] == [3, 1]
+    assert "many.jsonl:2" in run("attack many.jsonl --by degree --by edge_degree -o c.csv")[1]
+    assert len(table("c.csv")) == (3 + 2) + (1 + 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("attack missing.csv", "missing.csv: No such file"),
+        ("attack CHAIN --by degre", "choose from random"),
+        ("attack CHAIN --runs many", "--runs"),
+        ("attack CHAIN --runs 0", "at least 1"),
+        ("attack CHAIN --batch 3", "always exact"),
+        ("attack CHAIN --points 5", "from 0 to 1"),
+        ("attack CHAIN -o CHAIN", "is an input"),
+        ("attack CHAIN -o nowhere/c.csv", "cannot be written"),
+        ("attack CHAIN --plot c.doc", ".png"),
+        ("attack CHAIN --runs 2 --save-order o.csv", "single run"),
+        ("attack CHAIN --order twice.txt", "line 2 .* repeats"),
+        ("attack CHAIN --order unknown.txt", "line 2 .* does not have"),
+        ("info CHAIN --columns source,weight", "the columns are 'source', 'target'"),
+        ("info bundled:nothing", "choose from adjnoun"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(run, line, cause):
+    Path("twice.txt").write_text("007\n007\n")
+    Path("unknown.txt").write_text("007\n7\n")
+    status, output, errors = run(line)
+    assert (status, output) == (2, "")
+    assert re.fullmatch(f"netfray: .*{cause}.*\n", errors)
+
+
+def test_help_names_every_choice(run):
+    assert set(ATTACKS | MEASURES | FORMATS) <= set(re.findall(r"\w+", run("attack --help")[1]))
+
+
+def test_the_commands_load_no_heavy_library_that_they_do_not_need():
+    def imported(*arguments):
+        command = [
+            sys.executable,
+            "-X",
+            "importtime",
+            "-c",
+            "from netfray.cli import main; main()",
+            *arguments,
+        ]
+        return set(
+            re.findall(r"\| +(\w+)$", subprocess.run(command, capture_output=True, text=True).stderr, re.M)
+        )
+
+    assert "typer" in imported("--help") and "numpy" not in imported("--help")
+    assert imported("attack", "bundled:karate") & {"numba", "torch", "mlflow", "graph_tool"} == {"numba"}
+
+
+def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
+    command = ["netfray", "attack", "bundled:cond-mat", "--by", "betweenness", "-o", tmp_path / "c.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "16,726 nodes" in process.stderr.readline()
+        assert re.match(r"(betweenness|removals): \d", process.stderr.readline())
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == -signal.SIGINT
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_manuals_commands_run_and_print_what_it_shows(run, page):
+    blocks, printed, commands = re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.S), "", 0
+    for language, block in blocks:
+        if language == "python":
+            exec(block, {})
+        elif language == "text":
+            assert all(line in printed for line in block.splitlines())
+        for line in re.findall(r"^(?:\./run )?netfray (.*?)(?: +#.*)?$", block, re.M):
+            status, output, _ = run(line)
+            assert status == 0, line
+            printed, commands = printed + output, commands + 1
+    assert commands
