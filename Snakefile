@@ -26,9 +26,7 @@ rule all:
 
 rule networks:
     input:
-        expand(
-            "<results>/networks/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources
-        ),
+        expand("<results>/networks/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources),
 
 
 rule metrics:
@@ -44,6 +42,11 @@ rule curves:
 rule models:
     input:
         rules.time_methods.input.weights,
+
+
+rule ship:
+    input:
+        expand(rules.ship_weights.output, task=study.tasks),
 
 
 onsuccess:

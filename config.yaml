@@ -43,12 +43,14 @@ images:
   side: 64 # the adjacency matrix is resized to this square
 
 # The first is tested for significance against the others.
-models: [lfr_cnn, patchy_san, pcr]
+models: [lfr_cnn, patchy_san, pcr, gin, structure_net]
 
 # The learning rate decays to zero over `epochs`. Training stops after `patience` epochs without progress.
 training:
   lfr_cnn: { epochs: 12, learning_rate: 0.001, batch_size: 16, patience: 10 }
   patchy_san: { epochs: 30, learning_rate: 0.002, batch_size: 16, patience: 15 }
   pcr: { epochs: 3, learning_rate: 0.0002, batch_size: 16, patience: 10 }
+  gin: { epochs: 15, learning_rate: 0.002, batch_size: 16, patience: 10 }
+  structure_net: { epochs: 15, learning_rate: 0.003, batch_size: 16, patience: 15 }
 
 tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server

@@ -69,9 +69,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts at its parent's, so the commands come first and another process writes.
         large = f"{folder}/large.txt"
-        script = (
-            f"import netfray, numpy; numpy.savetxt({large!r}, netfray.generate('er', 10**6, 4).edges, '%d')"
-        )
+        script = f"import netfray, numpy; numpy.savetxt({large!r}, netfray.generate('er', 10**6, 4).edges, '%d')"
         subprocess.run(["python", "-c", script], check=True)
         time_commands(large)
         compare_readers(Path(folder))

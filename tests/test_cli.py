@@ -143,9 +143,7 @@ def test_the_commands_load_no_heavy_library_that_they_do_not_need():
             "from netfray.cli import main; main()",
             *arguments,
         ]
-        return set(
-            re.findall(r"\| +(\w+)$", subprocess.run(command, capture_output=True, text=True).stderr, re.M)
-        )
+        return set(re.findall(r"\| +(\w+)$", subprocess.run(command, capture_output=True, text=True).stderr, re.M))
 
     assert "typer" in imported("--help") and "numpy" not in imported("--help")
     assert imported("attack", "bundled:karate") & {"numba", "torch", "mlflow", "graph_tool"} == {"numba"}

@@ -38,9 +38,7 @@ class Project:
 
     def planned(self, **override):
         """The jobs that would run, as (rule, job) from the paths of their logs."""
-        return set(
-            re.findall(r"log: results/smoke/logs/(\w+)/(.*)\.log", self.snakemake("--dry-run", **override))
-        )
+        return set(re.findall(r"log: results/smoke/logs/(\w+)/(.*)\.log", self.snakemake("--dry-run", **override)))
 
     def runs(self):
         client = MlflowClient(f"sqlite:///{self.folder}/mlflow.db")
@@ -93,20 +91,13 @@ def test_the_report_stands_alone_and_gives_the_scale_and_the_errors(finished):
     page = (finished.results / "report.html").read_text()
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert "40 to 60 nodes" in page
-    assert all(
-        f"{error:.4f}" in page for error in pd.read_csv(finished.results / "tables/errors.csv").error_expected
-    )
+    assert all(f"{error:.4f}" in page for error in pd.read_csv(finished.results / "tables/errors.csv").error_expected)
 
 
 def test_no_network_occurs_twice(finished):
-    samples = [
-        it for path in (finished.results / "networks/undirected").iterdir() for it in read_networks(path)
-    ]
+    samples = [it for path in (finished.results / "networks/undirected").iterdir() for it in read_networks(path)]
     graphs = [to_networkx(sample.net) for sample in samples]
-    shapes = {
-        str(sorted(sorted(graph.degree(other) for other in graph[node]) for node in graph))
-        for graph in graphs
-    }
+    shapes = {str(sorted(sorted(graph.degree(other) for other in graph[node]) for node in graph)) for graph in graphs}
     assert len(shapes) == len(samples) == 2 * 38 + 2
 
 
@@ -121,9 +112,7 @@ def test_mlflow_has_a_run_per_task_and_model_and_the_evaluation(finished):
     evaluation = runs["evaluation"]
     assert "rank_error/connectivity-undirected-random/chance" in evaluation.data.metrics
     files = {
-        it.path
-        for folder in ("tables", "figures")
-        for it in client.list_artifacts(evaluation.info.run_id, folder)
+        it.path for folder in ("tables", "figures") for it in client.list_artifacts(evaluation.info.run_id, folder)
     }
     assert {"tables/significance.csv", "figures/rank_errors.png"} < files
 
@@ -166,9 +155,7 @@ def test_a_new_family_leaves_the_others_files_alone(project):
     ],
 )
 def test_edited_code_reruns_its_stage_and_what_follows(project, file, first, trained):
-    source = shutil.copytree(
-        ROOT / "src", project.folder / "src", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    source = shutil.copytree(ROOT / "src", project.folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
     with (source / "netfray" / file).open("a") as code:
         code.write("\n")
     jobs = project.planned()
@@ -215,11 +202,9 @@ def test_a_bad_config_starts_no_job(tmp_path):
 
 
 def test_run_says_what_to_install_when_no_installer_is_found(tmp_path):
-    for name in ("run", "environment.yml", "pyproject.toml"):
+    for name in ("run", "environment.yml"):
         shutil.copy(ROOT / name, tmp_path)
     for tool in ("bash", "dirname"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
-    done = subprocess.run(
-        [tmp_path / "run", "true"], env={"PATH": str(tmp_path)}, capture_output=True, text=True
-    )
+    done = subprocess.run([tmp_path / "run", "true"], env={"PATH": str(tmp_path)}, capture_output=True, text=True)
     assert (done.returncode, "Install micromamba" in done.stderr) == (127, True)

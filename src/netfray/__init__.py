@@ -16,6 +16,7 @@ _HOMES = {
     "curve": "attacks.measures",
     "attack": "attacks.simulation",
     "summary": "attacks.simulation",
+    "predict": "prediction.forecast",
     "receptive_fields": "prediction.fields",
 }
 __all__ = list(_HOMES)

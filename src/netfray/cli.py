@@ -34,6 +34,7 @@ Directed = Annotated[
 Largest = Annotated[bool, Option("--largest-component", help="Keep only the largest weak component.")]
 Seed = Annotated[int, Option(metavar="N", help="Decides random orders, ties and samples.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object on each line.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the curves, as .png, .svg or .pdf.")]
 Format = Annotated[
     str | None,
     Option(
@@ -42,22 +43,12 @@ Format = Annotated[
         help="edges, matrix, adjlist, xlsx, parquet, mtx, matlab, graphml, gexf, gml, pajek, dot, gt, jsonl or tu.",
     ),
 ]
-Header = Annotated[
-    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
-]
-Columns = Annotated[
-    str | None, Option(metavar="A,B", help="The two columns of an edge, by name or number from 1.")
-]
-Delimiter = Annotated[
-    str | None, Option(metavar="CHAR", help="What separates cells: a character, tab or space.")
-]
-Comments = Annotated[
-    bool | None, Option("--comments/--no-comments", help="Whether # and % begin comment lines.")
-]
+Header = Annotated[bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")]
+Columns = Annotated[str | None, Option(metavar="A,B", help="The two columns of an edge, by name or number from 1.")]
+Delimiter = Annotated[str | None, Option(metavar="CHAR", help="What separates cells: a character, tab or space.")]
+Comments = Annotated[bool | None, Option("--comments/--no-comments", help="Whether # and % begin comment lines.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of a text file without a byte-order mark.")]
-Part = Annotated[
-    str | None, Option(metavar="NAME", help="One sheet, MATLAB variable or network of the file.")
-]
+Part = Annotated[str | None, Option(metavar="NAME", help="One sheet, MATLAB variable or network of the file.")]
 
 
 @app.command(
@@ -118,28 +109,18 @@ def attack(
     runs: Annotated[int, Option(metavar="K", help="Average over this many orders or tie-breaks.")] = 1,
     order: Annotated[
         Path | None,
-        Option(
-            metavar="FILE", help="Remove these, in order: a label on each line, or a CSV that netfray wrote."
-        ),
+        Option(metavar="FILE", help="Remove these, in order: a label on each line, or a CSV that netfray wrote."),
     ] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="CSV", help="Write the curves, and a single run's order."),
     ] = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the curves, as .png, .svg or .pdf.")
-    ] = None,
-    save_order: Annotated[
-        Path | None, Option(metavar="CSV", help="Write a single run's order alone.")
-    ] = None,
+    plot: Plot = None,
+    save_order: Annotated[Path | None, Option(metavar="CSV", help="Write a single run's order alone.")] = None,
     intact: Annotated[bool, Option("--intact", help="Rank the intact network; do not recalculate.")] = False,
     batch: Annotated[int, Option(metavar="K", help="Approximate: recalculate after every K removals.")] = 1,
-    sources: Annotated[
-        int | None, Option(metavar="K", help="Approximate: betweenness from K sources.")
-    ] = None,
-    share: Annotated[
-        float, Option(metavar="X", help="Report when the largest component falls under it.")
-    ] = 0.5,
+    sources: Annotated[int | None, Option(metavar="K", help="Approximate: betweenness from K sources.")] = None,
+    share: Annotated[float, Option(metavar="X", help="Report when the largest component falls under it.")] = 0.5,
     points: Annotated[
         str | None,
         Option(metavar="X,Y,...", help="Fractions at which to measure efficiency; every 5% by default."),
@@ -158,13 +139,50 @@ def attack(
 ) -> None:
     """Simulate attacks exactly, and say how robust the network is."""
     from netfray.commands import attack, console
+    from netfray.commands.outputs import Outputs
 
-    outputs = attack.Outputs(output, plot, save_order, as_json)
+    outputs = Outputs(output, plot, save_order, as_json)
     outputs.check(keep=[file, order])
     options: dict[str, Any] = {"recalculate": not intact, "batch": batch, "sources": sources, "share": share}
     request = attack.Request.of(by or [], measure or [], order, points, runs, seed, options)
     with console.showing_progress():
         attack.run(console.read_networks(context.params), request, outputs)
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  netfray predict bundled:power --by betweenness --plot curve.png
+  netfray predict web.gml --model results/default/models/connectivity-undirected-degree/lfr_cnn"""
+)
+def predict(
+    context: typer.Context,
+    file: File,
+    by: Annotated[str | None, Option(metavar="ATTACK", help="random (the default), degree or betweenness.")] = None,
+    measure: Annotated[
+        str | None, Option(metavar="NAME", help="connectivity (the default) or controllability.")
+    ] = None,
+    model: Annotated[Path | None, Option(metavar="DIR", help="A model that the workflow trained.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write the curve.")] = None,
+    plot: Plot = None,
+    directed: Directed = None,
+    largest_component: Largest = False,
+    format: Format = None,
+    header: Header = None,
+    columns: Columns = None,
+    delimiter: Delimiter = None,
+    comments: Comments = None,
+    encoding: Encoding = "utf-8",
+    part: Part = None,
+) -> None:
+    """Predict the expected curve, with a 90% interval."""
+    from netfray.commands import console, predict
+    from netfray.commands.outputs import Outputs
+
+    outputs = Outputs(output, plot)
+    outputs.check(keep=[file])
+    with console.showing_progress():
+        predict.run(console.read_networks(context.params), by, measure, model, outputs, context.params)
 
 
 def main() -> None:

@@ -6,11 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
+from typing import Any
 
 import numba
 
 # Numba's cache misses edits to a callee in another file, so a kernel calls only its own file's kernels.
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+kernel: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+# An integer inside a kernel, whose width and sign numba infers.
+type Word = Any
 
 _worker = threading.local()
 

@@ -29,6 +29,4 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def require_known_format(path: Path, version: str | bytes) -> None:
     if int(version) > FORMAT:
-        raise InputError(
-            f"{path} has format {int(version)}; this netfray reads up to {FORMAT}, so upgrade it"
-        )
+        raise InputError(f"{path} has format {int(version)}; this netfray reads up to {FORMAT}, so upgrade it")

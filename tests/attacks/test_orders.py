@@ -102,7 +102,7 @@ def test_sampled_sources_come_close_to_the_exact_attack(by):
     exact, sampled = netfray.removal_order(net, by), netfray.removal_order(net, by, sources=60)
     assert sorted(sampled) == sorted(exact)
     assert sampled[:30].tolist() != exact[:30].tolist()
-    assert netfray.summary(net, by, sources=60).R == pytest.approx(netfray.summary(net, by).R, rel=0.1)
+    assert pytest.approx(netfray.summary(net, by).R, rel=0.1) == netfray.summary(net, by, sources=60).R
 
 
 def test_an_attack_that_would_take_days_is_refused_with_the_alternatives():

@@ -60,9 +60,7 @@ def test_a_disconnected_network_has_infinite_resistance_and_no_spanning_tree():
     for measures in (spectral(twice), spectral_measures(from_networkx(twice), None)):
         assert (measures["effective_resistance"], measures["log_spanning_trees"]) == (np.inf, -np.inf)
         assert measures["algebraic_connectivity"] == 0
-        assert (measures["spectral_radius"], measures["spectral_gap"]) == pytest.approx(
-            (6.7256977, 0), abs=1e-6
-        )
+        assert (measures["spectral_radius"], measures["spectral_gap"]) == pytest.approx((6.7256977, 0), abs=1e-6)
 
 
 @pytest.mark.parametrize(

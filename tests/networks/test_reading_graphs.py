@@ -207,9 +207,7 @@ def test_an_edge_frame_and_a_filtered_graph_keep_their_labels():
     frame = pd.DataFrame({"weight": [1.0, 2.0], "Target": [30, 7], "Source": [7, 500]})
     assert labelled_edges(netfray.as_network(frame)) == {(7, 30), (7, 500)}
     assert netfray.attack(frame, "degree", ["components"]).components.tolist() == [1, 2, 1]
-    view = graph_tool.GraphView(
-        graph_tool.Graph([(0, 1), (1, 2), (2, 3)]), vfilt=np.array([0, 1, 1, 1], bool)
-    )
+    view = graph_tool.GraphView(graph_tool.Graph([(0, 1), (1, 2), (2, 3)]), vfilt=np.array([0, 1, 1, 1], bool))
     assert labelled_edges(netfray.as_network(view)) == {(1, 2), (2, 3)}
 
 

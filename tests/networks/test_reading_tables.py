@@ -140,9 +140,9 @@ def test_a_damaged_file_is_refused_with_its_line(read, text, cause):
         read(text)
 
 
-labels = st.text(
-    st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" ,;\"'#%0"), min_size=1
-).filter(lambda label: label == label.strip())
+labels = st.text(st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" ,;\"'#%0"), min_size=1).filter(
+    lambda label: label == label.strip()
+)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -209,9 +209,7 @@ def test_direction_and_isolated_nodes_follow_the_file(read, text, directed, node
     assert (net.directed, net.num_nodes, net.num_edges) == (directed, nodes, edges)
 
 
-@pytest.mark.parametrize(
-    "text", ["a b c\nb c\nc\nd\n", "4\na: b c\nb: a c\nc: a, b\nd:\n", "a,b,c\nb,c,\nd,,\n"]
-)
+@pytest.mark.parametrize("text", ["a b c\nb c\nc\nd\n", "4\na: b c\nb: a c\nc: a, b\nd:\n", "a,b,c\nb,c,\nd,,\n"])
 def test_adjacency_lists_keep_their_isolated_nodes(read, text):
     net = read(text, "network.adjlist", directed=None)
     assert (list(net.labels), net.num_edges, net.duplicate_edges) == (list("abcd"), 3, 0)
@@ -229,9 +227,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_edges(tmp_path):
 
 
 def test_parquet_columns_are_found_by_name_and_gaps_are_refused(tmp_path):
-    pd.DataFrame({"km": [1.5, 2, 1, 1], "dst": [2, 3, 1, 4], "src": [1.0, 2, 3, 3]}).to_parquet(
-        tmp_path / "a.parquet"
-    )
+    pd.DataFrame({"km": [1.5, 2, 1, 1], "dst": [2, 3, 1, 4], "src": [1.0, 2, 3, 3]}).to_parquet(tmp_path / "a.parquet")
     assert labelled_edges(netfray.read(tmp_path / "a.parquet", True)) == NUMBERED
     pd.DataFrame({"left": ["a", None], "right": ["b", "c"]}).to_parquet(tmp_path / "b.parquet")
     with pytest.raises(InputError, match="row 2"):

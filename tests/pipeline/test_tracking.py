@@ -22,9 +22,7 @@ def test_eight_jobs_on_an_empty_store_land_in_one_experiment_without_telemetry(t
     assert [job.wait() for job in jobs] == [0] * 8
     client = MlflowClient(f"sqlite:///{tmp_path}/mlflow.db")
     runs = client.search_runs([client.get_experiment_by_name("study").experiment_id])
-    assert sorted((run.info.run_name, run.info.status) for run in runs) == [
-        (f"job{n}", "FINISHED") for n in range(8)
-    ]
+    assert sorted((run.info.run_name, run.info.status) for run in runs) == [(f"job{n}", "FINISHED") for n in range(8)]
 
 
 def test_a_name_belongs_to_the_latest_run_and_none_stays_running(tmp_path, monkeypatch):

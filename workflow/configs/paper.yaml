@@ -15,3 +15,5 @@ training:
   lfr_cnn: { epochs: 100, learning_rate: 0.0005, batch_size: 8, patience: 30 }
   patchy_san: { epochs: 100, learning_rate: 0.0005, batch_size: 8, patience: 30 }
   pcr: { epochs: 100, learning_rate: 0.0001, batch_size: 8, patience: 30 }
+  gin: { epochs: 100, learning_rate: 0.002, batch_size: 16, patience: 30 }
+  structure_net: { epochs: 40, learning_rate: 0.003, batch_size: 16, patience: 40 }

@@ -14,11 +14,11 @@ networks:
     tree: [60, 6000]
     hub: [60, 6000]
     lattice: [60, 2000]
-    geometric: [60, 6000]
+    geometric: [60, 3000]
     modular: [60, 1200]
     clustered: [60, 2500]
-    bipartite: [60, 1600]
-    power_law: [60, 1600]
+    bipartite: [60, 1200]
+    power_law: [60, 1000]
   train: 100
   validation: 12
   test: 8
@@ -39,3 +39,6 @@ tasks:
   - controllability-directed-betweenness
 runs: { random: 300, degree: 40, betweenness: 6 }
 held_out_runs: { random: 1500, degree: 150, betweenness: 20 }
+models: [structure_net]
+training:
+  structure_net: { epochs: 40, learning_rate: 0.003, batch_size: 16, patience: 40 }

@@ -16,3 +16,5 @@ training:
   lfr_cnn: { epochs: 2 }
   patchy_san: { epochs: 2 }
   pcr: { epochs: 1 }
+  gin: { epochs: 1 }
+  structure_net: { epochs: 1 }

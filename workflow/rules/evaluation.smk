@@ -26,9 +26,7 @@ rule time_methods:
             direction=plan.directions,
             source=study.networks.families,
         ),
-        weights=expand(
-            "<results>/models/{task}/{model}/weights.safetensors", task=study.tasks, model=study.models
-        ),
+        weights=expand("<results>/models/{task}/{model}/weights.safetensors", task=study.tasks, model=study.models),
     output:
         timing="<results>/tables/timing.csv",
     log:
@@ -49,12 +47,8 @@ rule time_methods:
 rule evaluate_models:
     input:
         curves=expand("<results>/curves/{task}/{source}.parquet", task=study.tasks, source=plan.sources),
-        metrics=expand(
-            "<results>/metrics/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources
-        ),
-        predictions=expand(
-            "<results>/predictions/{task}/{model}.parquet", task=study.tasks, model=study.models
-        ),
+        metrics=expand("<results>/metrics/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources),
+        predictions=expand("<results>/predictions/{task}/{model}.parquet", task=study.tasks, model=study.models),
         records=expand("<results>/models/{task}/{model}/training.json", task=study.tasks, model=study.models),
         timing="<results>/tables/timing.csv",
     output:

@@ -1,12 +1,12 @@
 rule encode_inputs:
     input:
-        networks="<results>/networks/{direction}/{source}.parquet",
+        networks=plan.encode_networks,
     output:
-        inputs="<results>/{kind}/{direction}/{source}.arrow",
+        inputs="<results>/{kind}/{scope}/{source}.arrow",
     log:
-        "<logs>/encode_inputs/{kind}-{direction}-{source}.log",
+        "<logs>/encode_inputs/{kind}-{scope}-{source}.log",
     benchmark:
-        "<benchmarks>/encode_inputs/{kind}-{direction}-{source}.tsv"
+        "<benchmarks>/encode_inputs/{kind}-{scope}-{source}.tsv"
     threads: SOURCE_THREADS
     resources:
         mem_mb=1000,

@@ -16,6 +16,17 @@ rule train_model:
         code=plan.train_code,
     shell:
         "{STAGE} train --log {log:q} --settings {params.settings:q}"
-        " --code {params.code:q} --inputs {input.inputs:q} --curves {input.curves:q}"
+        " --code {params.code:q} --networks {input.networks:q} --inputs {input.inputs:q} --curves {input.curves:q}"
         " --weights {output.weights:q} --record {output.record:q}"
         " {TRACKING}"
+
+
+rule ship_weights:
+    input:
+        "<results>/models/{task}/structure_net/weights.safetensors",
+    output:
+        f"{workflow.basedir}/src/netfray/prediction/weights/{{task}}.safetensors",
+    log:
+        "<logs>/ship_weights/{task}.log",
+    shell:
+        "cp {input:q} {output:q} 2> {log:q}"

@@ -21,11 +21,7 @@ def driver_nodes(net: Network, most_work: float = np.inf) -> int | None:
     """Of the intact network; None if its rank takes more than `most_work` multiplications."""
     # Leaves arrive first, which keeps the elimination sparse.
     edges = _by_arrival(net, np.argsort(-net.degrees, kind="stable"))
-    covered = (
-        matching_sizes(edges, net.num_nodes)
-        if net.directed
-        else leading_ranks(edges, net.num_nodes, most_work)
-    )
+    covered = matching_sizes(edges, net.num_nodes) if net.directed else leading_ranks(edges, net.num_nodes, most_work)
     return max(1, net.num_nodes - int(covered[-1])) if len(covered) == net.num_nodes else None
 
 

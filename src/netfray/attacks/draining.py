@@ -9,11 +9,11 @@ import heapq
 
 import numpy as np
 
-from netfray.compute import kernel
+from netfray.compute import Word, kernel
 
 
 @kernel
-def _advance(state: int) -> tuple[int, int]:
+def _advance(state: Word) -> tuple[Word, Word]:
     """SplitMix64: the next state and its random bits. Unlike a NumPy generator, it costs nothing to seed."""
     state = np.uint64(state) + np.uint64(0x9E3779B97F4A7C15)
     bits = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -112,9 +112,7 @@ def _evict(
 
 
 @kernel
-def by_core_number(
-    starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, seeds: np.ndarray
-) -> np.ndarray:
+def by_core_number(starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     nodes = len(intact)
     orders = np.empty((len(seeds), nodes), np.uint32)
     degree, pool, stack = np.zeros(nodes, np.int64), np.empty(nodes, np.uint32), np.empty(nodes, np.uint32)
@@ -145,9 +143,7 @@ def by_core_number(
 
 
 @kernel
-def _influence(
-    starts: np.ndarray, targets: np.ndarray, node: int, degree: np.ndarray, near: np.ndarray
-) -> int:
+def _influence(starts: np.ndarray, targets: np.ndarray, node: int, degree: np.ndarray, near: np.ndarray) -> int:
     """(k - 1) times the sum of (k - 1) two steps away. Removed nodes have degree 0; `near` is scratch space."""
     if degree[node] < 2:
         return 0
@@ -173,7 +169,7 @@ def collective_influence(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _heap_of(scores: np.ndarray, state: int) -> tuple[int, list[tuple[int, int, int]]]:
+def _heap_of(scores: np.ndarray, state: int) -> tuple[int, list[tuple[int, Word, int]]]:
     """Entries (-score, random key, item). A fresh key on every push keeps equal scores in random order."""
     heap = [(0, np.uint64(0), 0)] * len(scores)
     for item, score in enumerate(scores):
@@ -207,9 +203,7 @@ def by_collective_influence(
 
 
 @kernel
-def by_degree_product(
-    edges: np.ndarray, degrees: np.ndarray, intact: np.ndarray, seeds: np.ndarray
-) -> np.ndarray:
+def by_degree_product(edges: np.ndarray, degrees: np.ndarray, intact: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     orders = np.empty((len(seeds), len(edges)), np.uint32)
     for run, seed in enumerate(seeds):
         degree = degrees.copy()

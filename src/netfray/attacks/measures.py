@@ -119,7 +119,7 @@ def curve(
 def checked_points(points: ArrayLike) -> np.ndarray:
     fractions = np.array(points, float, ndmin=1)
     if points is not EVERY_TWENTIETH and not ((fractions >= 0) & (fractions <= 1)).all():
-        raise InputError(f"points must be fractions from 0 to 1, not {points}")
+        raise InputError(f"points must be fractions from 0 to 1, not {fractions.tolist()}")
     return fractions
 
 

@@ -54,9 +54,7 @@ def _rescored(board: rescoring.Scoreboard, options: Options) -> Sampler:
 
 def _require_within(limit: float, work: float, formula: str, alternative: str) -> None:
     if work > limit:
-        raise InputError(
-            f"this attack is limited to {formula} = {limit:.0e}, and has {work:.1e}; {alternative}"
-        )
+        raise InputError(f"this attack is limited to {formula} = {limit:.0e}, and has {work:.1e}; {alternative}")
 
 
 def _passes(items: int, options: Options) -> int:
@@ -102,10 +100,7 @@ def _require_modest_hubs(net: Network, alternative: str) -> None:
 
 
 def _by_betweenness(board: type, net: Network, options: Options) -> Sampler:
-    size, items = (
-        net.num_nodes + net.num_edges,
-        net.num_nodes if board is rescoring.Betweenness else net.num_edges,
-    )
+    size, items = (net.num_nodes + net.num_edges, net.num_nodes if board is rescoring.Betweenness else net.num_edges)
     _require_within(MAX_BETWEENNESS_SIZE, size, "nodes + edges", "use the attack degree or pagerank")
     _require_within(
         MAX_BETWEENNESS_WORK,
@@ -169,13 +164,7 @@ def run_seeds(seed: int, runs: int) -> np.ndarray:
 
 
 def removal_order(
-    net: Any,
-    by: str = "degree",
-    seed: int = 0,
-    *,
-    recalculate: bool = True,
-    batch: int = 1,
-    sources: int | None = None,
+    net: Any, by: str = "degree", seed: int = 0, *, recalculate: bool = True, batch: int = 1, sources: int | None = None
 ) -> np.ndarray:
     """All node indices, or for an edge attack all rows of `net.edges`, in the order that `by` removes them.
 

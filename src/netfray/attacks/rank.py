@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import kernel, stop_if_abandoned
+from netfray.compute import Word, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
 from netfray.progress import report
 
@@ -41,10 +41,7 @@ def leading_ranks(edges: np.ndarray, nodes: int, most_work: float = np.inf) -> n
     tails, heads = edges.T
     later = Adjacency.from_arcs(np.column_stack([np.minimum(tails, heads), np.maximum(tails, heads)]), nodes)
     state = Elimination(
-        np.zeros((nodes, 5), np.int64),
-        np.full(nodes, NONE),
-        np.zeros(nodes, np.uint64),
-        np.zeros(nodes, np.int64),
+        np.zeros((nodes, 5), np.int64), np.full(nodes, NONE), np.zeros(nodes, np.uint64), np.zeros(nodes, np.int64)
     )
     pool, node, used, wanted = np.empty((2, 0), np.uint32), 0, 0, nodes
     while node < nodes and most_work > 0:
@@ -90,7 +87,7 @@ def _eliminate(
     nodes, work = len(rows), 0
     touching, full_rows = np.empty(nodes, np.int64), np.zeros((nodes + 3, 2), np.uint32)
 
-    def add(row: int, factor: int, low: int, high: int) -> tuple[int, int]:
+    def add(row: int, factor: int, low: Word, high: Word) -> tuple[Word, Word]:
         """Add a multiple of `row` to `sums`, and widen the span of columns in use."""
         start, end = rows[row, START], rows[row, END]
         if start == end:
@@ -136,11 +133,7 @@ def _eliminate(
             partner, value = rows[row, PARTNER], values[rows[row, START]]
             if partner == NONE or value == 0:
                 continue
-            factor, start, end = (
-                PRIME - _times(value, rows[row, SCALE]),
-                rows[partner, START],
-                rows[partner, END],
-            )
+            factor, start, end = (PRIME - _times(value, rows[row, SCALE]), rows[partner, START], rows[partner, END])
             work += end - start
             if start < end and columns[end - 1] == node + end - start - 1 and length in (0, end - start):
                 full_rows[num_full, 0], full_rows[num_full, 1], length = start, factor, end - start
@@ -221,13 +214,13 @@ def _store(sums: np.ndarray, low: int, high: int, columns: np.ndarray, values: n
 
 
 @kernel
-def _fold(value: int) -> int:
+def _fold(value: Word) -> Word:
     """A smaller number with the same residue, since 2^31 is 1 modulo the prime."""
     return (value & np.uint64(PRIME)) + (value >> np.uint64(31))
 
 
 @kernel
-def _times(one: int, two: int) -> int:
+def _times(one: int, two: int) -> Word:
     return np.int64(np.uint64(one) * np.uint64(two) % np.uint64(PRIME))
 
 

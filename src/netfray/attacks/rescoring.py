@@ -103,9 +103,7 @@ class EdgeBetweenness(_Survivors):
         if removed is None or net.directed:
             members, _ = net.components()
         else:
-            members, _ = components_of(
-                starts, self.targets, self.alive, net.edges[removed].ravel().view(np.uint32)
-            )
+            members, _ = components_of(starts, self.targets, self.alive, net.edges[removed].ravel().view(np.uint32))
         *part, entries = induce(starts, self.targets, members)
         edges = self.edge_of_entry[entries]
         self.scores[edges] = 0
@@ -124,16 +122,12 @@ def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[
         if sampled:
             own.rescore(None, rng)
         _remove_until_stuck(own, removed, batch, rng, sampled)
-        return np.concatenate(
-            [np.array(removed, int), rng.permutation(np.flatnonzero(own.scores != REMOVED))]
-        )
+        return np.concatenate([np.array(removed, int), rng.permutation(np.flatnonzero(own.scores != REMOVED))])
 
     return lambda seeds: np.array([order(seed) for seed in seeds], np.uint32)
 
 
-def _remove_until_stuck(
-    board: Scoreboard, order: list[int], batch: int, rng: Generator | None, sampled: bool
-) -> None:
+def _remove_until_stuck(board: Scoreboard, order: list[int], batch: int, rng: Generator | None, sampled: bool) -> None:
     """Extend `order` until every score is zero, where it stays, or, without `rng`, until the first tie."""
     while len(order) < len(board.scores):
         leaders, top = _leaders(board.scores)

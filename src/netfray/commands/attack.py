@@ -1,6 +1,5 @@
 """`netfray attack`."""
 
-import os
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,18 +11,15 @@ from netfray.attacks.orders import ATTACKS
 from netfray.attacks.simulation import SCORES, Simulation, simulate
 from netfray.commands.console import print_json
 from netfray.commands.orders import order_table, read_order
+from netfray.commands.outputs import Outputs
 from netfray.compute import in_parallel
 from netfray.errors import InputError, choose
-from netfray.files import replacing
-from netfray.networks.formats.sources import files_of
 from netfray.networks.network import Network
 from netfray.progress import report
 from netfray.spreadsheets import write_csv
 
 OWN_ORDER = "order"
 SHOWN_FRACTIONS = [0, 0.05, 0.1, 0.25, 0.5]
-PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
-MOST_PLOTTED_NETWORKS = 10
 
 
 class Request(NamedTuple):
@@ -51,9 +47,7 @@ class Request(NamedTuple):
                 options = options | {"points": [float(point) for point in points.split(",")]}
             except ValueError:
                 raise InputError(f"--points takes fractions such as 0,0.1,0.5, not {points!r}") from None
-        return cls(
-            attacks, _names("measure", measures, MEASURES) or ["connectivity"], order, runs, seed, options
-        )
+        return cls(attacks, _names("measure", measures, MEASURES) or ["connectivity"], order, runs, seed, options)
 
     def options_for(self, by: str) -> dict[str, Any]:
         """An approximation applies to those of the attacks that have it, and is an error if none does."""
@@ -67,29 +61,6 @@ def _names(kind: str, given: list[str], choices: dict) -> list[str]:
     return list({name: choose(kind, name, choices) for name in names})
 
 
-class Outputs(NamedTuple):
-    curves: Path | None
-    plot: Path | None
-    order: Path | None
-    as_json: bool
-
-    def check(self, keep: list[str | Path | None]) -> None:
-        """Before the work, so that none is lost and no input is overwritten."""
-        taken = [file.resolve() for path in keep if path for file in files_of(path)]
-        for path in filter(None, (self.curves, self.plot, self.order)):
-            if path.resolve() in taken:
-                raise InputError(f"{path} is an input or another output of this command; choose another name")
-            if (
-                path.is_dir()
-                or not path.parent.is_dir()
-                or not os.access(path if path.exists() else path.parent, os.W_OK)
-            ):
-                raise InputError(f"{path} cannot be written: name a file in an existing, writable folder")
-            taken.append(path.resolve())
-        if self.plot and self.plot.suffix.lower() not in PLOT_SUFFIXES:
-            raise InputError(f"the plot's name must end in one of {', '.join(PLOT_SUFFIXES)}")
-
-
 class Result(NamedTuple):
     network: str
     attack: str
@@ -101,24 +72,15 @@ def run(networks: dict[str, Network], request: Request, outputs: Outputs) -> Non
     jobs = [(name, by) for name in networks for by in request.attacks]
     if outputs.order and (len(jobs) > 1 or request.runs > 1):
         raise InputError("--save-order needs a single run of one attack on one network")
-    if outputs.plot and len(networks) > MOST_PLOTTED_NETWORKS:
-        raise InputError(f"--plot draws up to {MOST_PLOTTED_NETWORKS} networks; choose one with --part")
+    outputs.require_room_for(len(networks))
 
     def attack(job: tuple[str, str]) -> Result:
         (name, by), net = job, networks[job[0]]
         method, of_edges = (
-            read_order(request.order, net)
-            if request.order and by == OWN_ORDER
-            else (by, ATTACKS[by].of_edges)
+            read_order(request.order, net) if request.order and by == OWN_ORDER else (by, ATTACKS[by].of_edges)
         )
         result = simulate(
-            net,
-            method,
-            request.measures,
-            request.runs,
-            request.seed,
-            edges=of_edges,
-            **request.options_for(by),
+            net, method, request.measures, request.runs, request.seed, edges=of_edges, **request.options_for(by)
         )
         is_written = request.runs == 1 and (outputs.curves or outputs.order)
         return Result(name, by, result, order_table(net, result.order, of_edges) if is_written else None)
@@ -134,17 +96,10 @@ def run(networks: dict[str, Network], request: Request, outputs: Outputs) -> Non
         write_csv(pd.concat([_curves(result, names) for result in results]), outputs.curves)
     if outputs.order:
         write_csv(results[0].order, outputs.order)
-    if outputs.plot:
-        from netfray.evaluation.plots import attack_figure
-
-        lines = {(it.network, it.attack): it.simulation.curves for it in results}
-        with replacing(outputs.plot) as scratch:
-            attack_figure(lines, request.measures).savefig(scratch, format=outputs.plot.suffix[1:].lower())
+    outputs.draw({(it.network, it.attack): it.simulation.curves for it in results}, request.measures)
     if outputs.as_json:
         for it in results:
-            print_json(
-                {"network": it.network, "attack": it.attack, "runs": request.runs, **it.simulation.summary}
-            )
+            print_json({"network": it.network, "attack": it.attack, "runs": request.runs, **it.simulation.summary})
     else:
         _print_summary(results, request, several_networks=len(networks) > 1)
 
@@ -152,9 +107,7 @@ def run(networks: dict[str, Network], request: Request, outputs: Outputs) -> Non
 def _curves(result: Result, names: list[str]) -> pd.DataFrame:
     table = result.simulation.curves
     front = pd.DataFrame({name: getattr(result, name) for name in names}, index=table.index)
-    return pd.concat(
-        [front, table, None if result.order is None else result.order.add_prefix("next_")], axis=1
-    )
+    return pd.concat([front, table, None if result.order is None else result.order.add_prefix("next_")], axis=1)
 
 
 def _print_summary(results: list[Result], request: Request, several_networks: bool) -> None:
@@ -170,9 +123,7 @@ def _print_summary(results: list[Result], request: Request, several_networks: bo
     def samples(curves: pd.DataFrame, measure: str) -> dict[str, str]:
         """At the nearest rows, as far as the order reaches."""
         rows, step = curves.dropna(subset=measure), curves.fraction.diff().max()
-        fractions = (
-            request.options.get("points", SHOWN_FRACTIONS) if measure == "efficiency" else SHOWN_FRACTIONS
-        )
+        fractions = request.options.get("points", SHOWN_FRACTIONS) if measure == "efficiency" else SHOWN_FRACTIONS
         gaps = {fraction: (rows.fraction - fraction).abs() for fraction in fractions}
         digits = ",.1f" if measure == "components" else ".4f"
         return {
@@ -185,6 +136,5 @@ def _print_summary(results: list[Result], request: Request, several_networks: bo
         show(f"{measure} after removing", [samples(it.simulation.curves, measure) for it in results])
     show("attack", [{name: score(it.simulation.summary, name) for name in SCORES} for it in results])
     print("R and ANC: the mean largest component and connected pairs over the attack; higher is more robust.")
-    print(
-        f"threshold: the fraction removed when the largest component falls under {request.options['share']:.0%} of the nodes."
-    )
+    share = request.options["share"]
+    print(f"threshold: the fraction removed when the largest component falls under {share:.0%} of the nodes.")

@@ -29,9 +29,7 @@ def read_networks(flags: dict[str, Any]) -> dict[str, Network]:
 def showing_progress() -> Iterator[None]:
     """Once the work has taken a second: bars on a terminal, or else a line now and then."""
     if not sys.stderr.isatty():
-        listener = progress.every(
-            10, lambda *state: print("{}: {:,}/{:,}".format(*state), file=sys.stderr), after=3
-        )
+        listener = progress.every(10, lambda *state: print("{}: {:,}/{:,}".format(*state), file=sys.stderr), after=3)
         with progress.listening(listener):
             yield
         return
@@ -39,9 +37,7 @@ def showing_progress() -> Iterator[None]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
-    bars = Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
-    )
+    bars = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
     tasks: dict[str, Any] = {}
 
     def show(what: str, done: int, total: int) -> None:
@@ -58,7 +54,5 @@ def showing_progress() -> Iterator[None]:
 
 def print_json(record: dict[str, Any]) -> None:
     """JSON has no NaN or infinity, so they become null."""
-    finite = {
-        key: None if isinstance(it, float) and not math.isfinite(it) else it for key, it in record.items()
-    }
+    finite = {key: None if isinstance(it, float) and not math.isfinite(it) else it for key, it in record.items()}
     print(json.dumps(finite))

@@ -15,23 +15,12 @@ CAPTIONS = {
     "self_loops": "self-loops",
     "duplicate_edges": "repeated edges",
 }
-IN_A_LIST = [
-    "network",
-    "nodes",
-    "edges",
-    "directed",
-    "components",
-    "clustering",
-    "path_length",
-    "driver_nodes",
-]
+IN_A_LIST = ["network", "nodes", "edges", "directed", "components", "clustering", "path_length", "driver_nodes"]
 
 
 def run(networks: dict[str, Network], as_json: bool, seed: int) -> None:
     records = []
-    for name, figures in zip(
-        networks, in_parallel(lambda net: info(net, seed), networks.values()), strict=True
-    ):
+    for name, figures in zip(networks, in_parallel(lambda net: info(net, seed), networks.values()), strict=True):
         records.append({"network": name} | figures)
         report("networks", len(records), len(networks))
     if as_json:
@@ -46,9 +35,7 @@ def run(networks: dict[str, Network], as_json: bool, seed: int) -> None:
 
 
 def _print_one(figures: dict[str, Any]) -> None:
-    captions = CAPTIONS | {
-        "driver_nodes": "driver nodes" if figures["directed"] else "driver nodes, N - rank"
-    }
+    captions = CAPTIONS | {"driver_nodes": "driver nodes" if figures["directed"] else "driver nodes, N - rank"}
     sampled = figures.pop("sampled")
     del figures["left_out"], figures["network"]
     for name, value in figures.items():

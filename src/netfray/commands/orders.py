@@ -53,9 +53,7 @@ def _rows_and_columns(text: str, nodes: pd.Index) -> tuple[Rows, list[int]]:
     first = lines.row(0)[0]
     if first in nodes and not (first == "label" and lines[1:].column(0).to_pandas().eq(first).any()):
         return lines, [0]
-    rows = (
-        Rows.split(text, find_delimiter(first, None), comments=False) if re.search("[,;\t]", first) else lines
-    )
+    rows = Rows.split(text, find_delimiter(first, None), comments=False) if re.search("[,;\t]", first) else lines
     names = [plain(name) for name in rows.row(0)]
     columns = known_columns([name.removeprefix("next") for name in names])
     chosen = list(columns) if columns else [names.index(name) for name in LABEL_COLUMNS if name in names][:1]

@@ -1,7 +1,7 @@
 """Prediction errors: the mean absolute difference at the 21 points.
 
 The functions here and beside take `answers`, a table with a row per task, test network and model. Its columns
-are task, family, network and model, and the 21-point arrays predicted, expected, single and median.
+are task, family, network and model, and the 21-point arrays predicted, half_width, expected, single and median.
 """
 
 import numpy as np
@@ -23,19 +23,21 @@ def stacked(column: pd.Series) -> np.ndarray:
 
 
 def network_errors(answers: pd.DataFrame) -> pd.DataFrame:
-    """Each row's error against both labels, and the noise floor: the median curve's error on the single run."""
-    errors = {
-        name: abs(stacked(answers[a]) - stacked(answers[b])).mean(axis=1) for name, (a, b) in ERRORS.items()
-    }
-    return answers[["task", "family", "network", "model"]].assign(**errors)
+    """Each row's error against both labels, and the noise floor: the median curve's error on the single run.
+
+    `coverage` is the share of points at which the expected curve lies within the predicted interval.
+    """
+    errors = {name: abs(stacked(answers[a]) - stacked(answers[b])).mean(axis=1) for name, (a, b) in ERRORS.items()}
+    # Both measures end at exactly 1, which would flatter any interval.
+    slack = (stacked(answers.half_width) - abs(stacked(answers.predicted) - stacked(answers.expected)))[:, :-1]
+    coverage = np.heaviside(slack, 1).mean(axis=1)
+    return answers[["task", "family", "network", "model"]].assign(**errors, coverage=coverage)
 
 
 def mean_errors(errors: pd.DataFrame) -> pd.DataFrame:
     """Per task, family and model, and over all families."""
-    groups = pd.concat([errors.assign(family=ALL_FAMILIES), errors]).groupby(
-        ["task", "family", "model"], sort=False
-    )
-    return groups[list(ERRORS)].mean().assign(networks=groups.size()).reset_index()
+    groups = pd.concat([errors.assign(family=ALL_FAMILIES), errors]).groupby(["task", "family", "model"], sort=False)
+    return groups[[*ERRORS, "coverage"]].mean().assign(networks=groups.size()).reset_index()
 
 
 def mean_curves(answers: pd.DataFrame, by: str) -> pd.DataFrame:

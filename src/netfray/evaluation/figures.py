@@ -62,9 +62,7 @@ def _lines(curves: pd.DataFrame, column: str, axis_name: str) -> Figure:
 
 def _bars(panel: Axes, task: str, values: pd.Series, digits: int) -> None:
     colours = [COLOURS.get(name, "#B8C4CE") for name in values.index]
-    bars = panel.barh(
-        np.arange(len(values)), values, color=colours, tick_label=list(map(title, values.index))
-    )
+    bars = panel.barh(np.arange(len(values)), values, color=colours, tick_label=list(map(title, values.index)))
     panel.bar_label(bars, fmt=f"%.{digits}f", padding=3, fontsize=9)
     panel.set_title(title(task), fontsize=10)
     panel.margins(x=0.15)

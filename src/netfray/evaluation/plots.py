@@ -1,4 +1,4 @@
-"""The figure that `netfray attack` draws."""
+"""The figure that `netfray attack` and `netfray predict` draw."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -17,26 +17,19 @@ AXIS_NAMES = {
 
 
 def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[str]) -> Figure:
-    """A panel per measure and a line per (network, attack), with a band of one standard deviation."""
+    """A panel per measure and a line per (network, attack), with its standard deviation or interval."""
     networks = list(dict.fromkeys(network for network, _ in curves))
     figure = Figure((7, 1 + 3 * len(measures)), dpi=150, layout="constrained")
     panels = figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
     for panel, measure in zip(panels, measures, strict=True):
         for index, table in enumerate(curves.values()):
             rows, (dash, colour) = table.dropna(subset=measure), divmod(index, len(PALETTE))
-            mean, spread = rows[measure], rows[f"{measure}_std"]
+            mean, spread = rows[measure], rows.get(f"{measure}_std", 0)
+            low, high = rows.get(f"{measure}_low", mean - spread), rows.get(f"{measure}_high", mean + spread)
             style = {"linestyle": DASHES[dash % len(DASHES)], "marker": "." if len(rows) < 30 else None}
             panel.plot(rows.fraction, mean, color=PALETTE[colour], **style)
-            if spread.any():
-                panel.fill_between(
-                    rows.fraction,
-                    mean - spread,
-                    mean + spread,
-                    color=PALETTE[colour],
-                    alpha=0.2,
-                    lw=0,
-                    rasterized=True,
-                )
+            if (high > low).any():
+                panel.fill_between(rows.fraction, low, high, color=PALETTE[colour], alpha=0.2, lw=0, rasterized=True)
         panel.set(ylabel=AXIS_NAMES[measure], xlim=(0, 1), ylim=(0, None))
         panel.spines[["top", "right"]].set_visible(False)
     panels[-1].set_xlabel("fraction removed")

@@ -22,8 +22,7 @@ def render_report(tables: dict[str, pd.DataFrame], figures: dict[str, bytes], co
         lstrip_blocks=True,
     )
     environment.filters["named"] = title
-    overall = tables["errors"].query("family == @ALL_FAMILIES")
-    ranks = tables["rank_errors"].query("family == @ALL_FAMILIES")
+    overall, ranks = (table[table.family == ALL_FAMILIES] for table in (tables["errors"], tables["rank_errors"]))
     return environment.get_template("report.html.jinja").render(
         tables,
         config=config,

@@ -20,9 +20,7 @@ def compare_models(errors: pd.DataFrame, model: str) -> pd.DataFrame:
             by_model = group.pivot(index="network", columns="model", values=column)
             for rival in group.model[group.model != model].unique():
                 tests = _tests(by_model[model].to_numpy(), by_model[rival].to_numpy())
-                rows.append(
-                    {"label": label, "task": task, "family": family, "model": model, "rival": rival} | tests
-                )
+                rows.append({"label": label, "task": task, "family": family, "model": model, "rival": rival} | tests)
     table = pd.DataFrame(rows)
     for test in ("kruskal", "wilcoxon"):
         corrected = table.groupby("label")[f"{test}_p"].transform(holm)

@@ -89,9 +89,7 @@ def fit(
             report(f"epoch {number} of {schedule.epochs}", seen, len(train))
         epoch = Epoch(number, total.item() / seen, _mean_loss(model, loss, validation, schedule.batch_size))
         if not math.isfinite(epoch.train_loss + epoch.validation_loss):
-            raise FloatingPointError(
-                f"the loss became NaN or infinite in epoch {number}; lower the learning rate"
-            )
+            raise FloatingPointError(f"the loss became NaN or infinite in epoch {number}; lower the learning rate")
         history.append(epoch)
         if best_epoch(history) is epoch:
             best = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
@@ -103,9 +101,7 @@ def fit(
     return history
 
 
-def _batches(
-    examples: Examples, order: np.ndarray, size: int, device: torch.device
-) -> Iterator[tuple[Tensor, Tensor]]:
+def _batches(examples: Examples, order: np.ndarray, size: int, device: torch.device) -> Iterator[tuple[Tensor, Tensor]]:
     for first in range(0, len(order), size):
         inputs, targets = examples.batch(order[first : first + size])
         yield torch.as_tensor(inputs, device=device), torch.as_tensor(targets, device=device)
@@ -115,17 +111,11 @@ def _batches(
 def _mean_loss(model: nn.Module, loss: Loss, examples: Examples, batch_size: int) -> float:
     model.eval()
     parts = _batches(examples, np.arange(len(examples)), batch_size, best_device())
-    return sum(loss(model(inputs), targets).item() * len(targets) for inputs, targets in parts) / len(
-        examples
-    )
+    return sum(loss(model(inputs), targets).item() * len(targets) for inputs, targets in parts) / len(examples)
 
 
 def _save(
-    checkpoint: Checkpoint,
-    model: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    history: list[Epoch],
-    best: dict,
+    checkpoint: Checkpoint, model: nn.Module, optimiser: torch.optim.Optimizer, history: list[Epoch], best: dict
 ) -> None:
     groups = {"model": model.state_dict(), "best": best, **optimiser.state_dict()["state"]}
     tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}

@@ -79,9 +79,7 @@ def components_of(
 
 
 @kernel
-def induce(
-    starts: np.ndarray, targets: np.ndarray, members: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def induce(starts: np.ndarray, targets: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The adjacency among `members`, numbered in their order, and where each of its entries came from.
 
     A target may be the number of nodes, which marks a deleted link.
@@ -90,7 +88,7 @@ def induce(
     room = 1
     for index, node in enumerate(members):
         position[node] = index
-        room += np.int64(starts[node + 1] - starts[node])
+        room += starts[node + 1] - starts[node]
     new_starts = np.zeros(len(members) + 1, np.uint32)
     new_targets, entries = np.empty(room, np.uint32), np.empty(room, np.uint32)
     kept = 0

@@ -39,9 +39,7 @@ def betweenness(
     return scores
 
 
-def _search(
-    successors: Adjacency, weights: np.ndarray, sources: np.ndarray | None, of_links: bool
-) -> np.ndarray:
+def _search(successors: Adjacency, weights: np.ndarray, sources: np.ndarray | None, of_links: bool) -> np.ndarray:
     """Betweenness where a pair counts as the product of its two weights."""
     grouped = _group_nearby(*successors) if sources is None else sources.astype(np.uint32)
     step = LANES * (1 + WORK_PER_CALL // (LANES * (len(successors.targets) + 1)))

@@ -64,9 +64,7 @@ def leading_eigenpairs(
                 steps += 1
                 for _ in range(2):  # one pass loses orthogonality near convergence
                     product -= (basis[:steps] @ product) @ basis[:steps]
-                spill = tridiagonal[steps, steps - 1] = tridiagonal[steps - 1, steps] = np.sqrt(
-                    product @ product
-                )
+                spill = tridiagonal[steps, steps - 1] = tridiagonal[steps - 1, steps] = np.sqrt(product @ product)
                 product /= spill
             values, mixes = np.linalg.eigh(tridiagonal[:steps, :steps])
             radius, error = values[-1], abs(spill * mixes[-1, -1])

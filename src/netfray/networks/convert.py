@@ -27,9 +27,7 @@ def _from_graph_tool(graph: Any) -> Network:
     nodes = graph.get_vertices()
     names = next((graph.vp[key] for key in ("name", "label", "ids") if key in graph.vp), None)
     labels = nodes if names is None else [names[node] for node in nodes]
-    return Network.from_edges(
-        np.searchsorted(nodes, graph.get_edges()), len(nodes), graph.is_directed(), labels
-    )
+    return Network.from_edges(np.searchsorted(nodes, graph.get_edges()), len(nodes), graph.is_directed(), labels)
 
 
 def _from_sparse(matrix: Any) -> Network:
@@ -38,9 +36,7 @@ def _from_sparse(matrix: Any) -> Network:
         raise InputError(f"an adjacency matrix is square, and this one has the shape {matrix.shape}")
     pattern = matrix.tocsr() != 0
     directed, edges = (pattern != pattern.T).nnz > 0, np.column_stack(pattern.nonzero())
-    return Network.from_edges(
-        edges if directed else edges[edges[:, 0] <= edges[:, 1]], matrix.shape[0], directed
-    )
+    return Network.from_edges(edges if directed else edges[edges[:, 0] <= edges[:, 1]], matrix.shape[0], directed)
 
 
 def _from_frame(frame: Any) -> Network:
@@ -54,9 +50,7 @@ def _from_frame(frame: Any) -> Network:
         raise InputError("an edge DataFrame needs two columns, or columns named source and target") from error
     codes, labels = pd.factorize(pd.concat([frame.iloc[:, at] for at in chosen]), sort=True)
     if (codes < 0).any():
-        raise InputError(
-            f"row {frame.index[codes.argmin() % len(frame)]} of the DataFrame lacks one end of its edge"
-        )
+        raise InputError(f"row {frame.index[codes.argmin() % len(frame)]} of the DataFrame lacks one end of its edge")
     return Network.from_edges(codes.reshape(2, -1).T, labels=labels.to_numpy())
 
 

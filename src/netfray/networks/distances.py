@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netfray.compute import in_parallel, kernel
+from netfray.compute import Word, in_parallel, kernel
 from netfray.networks.adjacency import Adjacency
 from netfray.progress import report
 
@@ -55,7 +55,7 @@ def _count(starts: np.ndarray, targets: np.ndarray, sources: np.ndarray) -> np.n
 
 
 @kernel
-def _bits_set(mask: int) -> int:
+def _bits_set(mask: Word) -> int:
     count = 0
     while mask:
         mask &= mask - np.uint64(1)

@@ -79,8 +79,6 @@ def _two_largest_eigenvalues(matrix: csr_array) -> np.ndarray:
         [found[1]], vectors = eigsh(matrix, v0=rng.random(matrix.shape[0]), **settings)
         top = vectors[:, 0]
         # Moving the leading eigenvector to the bottom of the spectrum leaves the second on top.
-        rest = LinearOperator(
-            matrix.shape, lambda x: matrix @ x - 2 * found[1] * (top @ x) * top, dtype=float
-        )
+        rest = LinearOperator(matrix.shape, lambda x: matrix @ x - 2 * found[1] * (top @ x) * top, dtype=float)
         [found[0]], _ = eigsh(rest, v0=rng.standard_normal(len(top)), **settings)
     return found

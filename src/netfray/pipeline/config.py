@@ -100,9 +100,7 @@ class NetworkFile(Section):
 
 class RealNetworks(Section):
     bundled: Annotated[list[str], _names_from("bundled network", bundled_files(), least=0)]
-    files: list[
-        Annotated[NetworkFile, BeforeValidator(lambda it: {"path": it} if isinstance(it, str) else it)]
-    ]
+    files: list[Annotated[NetworkFile, BeforeValidator(lambda it: {"path": it} if isinstance(it, str) else it)]]
 
     @field_validator("files")
     @classmethod

@@ -39,12 +39,8 @@ class Plan:
         families = config.networks.families
         self.real_sources = [*self.files, *[BUNDLED] * bool(config.real_networks.bundled)]
         self.sources = families + self.real_sources
-        self.training_sources = families + [
-            name for name, file in self.files.items() if file["split"] != "test"
-        ]
-        self.directions = [
-            name for name in DIRECTIONS if any(TASKS[task].direction == name for task in config.tasks)
-        ]
+        self.training_sources = families + [name for name, file in self.files.items() if file["split"] != "test"]
+        self.directions = [name for name in DIRECTIONS if any(TASKS[task].direction == name for task in config.tasks)]
 
     def generate(self, wildcards: Any) -> str:
         sizes = self.values["networks"]
@@ -60,9 +56,7 @@ class Plan:
 
     def load(self, wildcards: Any) -> str:
         if wildcards.source == BUNDLED:
-            entries = [
-                {"path": f"{BUNDLED}:{name}", "split": "test"} for name in self.config.real_networks.bundled
-            ]
+            entries = [{"path": f"{BUNDLED}:{name}", "split": "test"} for name in self.config.real_networks.bundled]
         else:
             entries = [self.files[wildcards.source]]
         return _json(entries=entries, direction=wildcards.direction)
@@ -73,28 +67,32 @@ class Plan:
 
     def attack_data(self, wildcards: Any) -> dict[str, Any]:
         _, direction, attack = TASKS[wildcards.task]
-        orders = [f"<results>/orders/{direction}-{attack}/{wildcards.source}.arrow"] * (
-            attack in COSTLY_ATTACKS
-        )
+        orders = [f"<results>/orders/{direction}-{attack}/{wildcards.source}.arrow"] * (attack in COSTLY_ATTACKS)
         return {"networks": f"<results>/networks/{direction}/{wildcards.source}.parquet", "orders": orders}
 
     def order(self, wildcards: Any) -> str:
         return _json(attack=wildcards.attack, runs=self._runs(wildcards.attack), seed=self.config.seed)
 
     def simulate(self, wildcards: Any) -> str:
-        return _json(
-            task=wildcards.task, runs=self._runs(TASKS[wildcards.task].attack), seed=self.config.seed
-        )
+        return _json(task=wildcards.task, runs=self._runs(TASKS[wildcards.task].attack), seed=self.config.seed)
 
     def _runs(self, attack: str) -> dict[str, int]:
         held_out = self.values["held_out_runs"][attack]
         return {"train": self.values["runs"][attack], "validation": held_out, "test": held_out}
 
+    def encode_networks(self, wildcards: Any) -> str:
+        """An input's scope is its task if it depends on one, and else a direction."""
+        direction = TASKS[wildcards.scope].direction if INPUTS[wildcards.kind].by_task else wildcards.scope
+        return f"<results>/networks/{direction}/{wildcards.source}.parquet"
+
     def encode(self, wildcards: Any) -> str:
-        return _json(kind=wildcards.kind, encoding=self.values[wildcards.kind])
+        return _json(kind=wildcards.kind, encoding=self._encoding(wildcards.kind, wildcards.scope))
+
+    def _encoding(self, kind: str, task: str) -> dict[str, Any]:
+        return {"task": task} if INPUTS[kind].by_task else self.values.get(kind, {})
 
     def encode_code(self, wildcards: Any) -> str:
-        return stage_digest("encode", INPUTS[wildcards.kind])
+        return stage_digest("encode", INPUTS[wildcards.kind].encoder)
 
     def training_data(self, wildcards: Any) -> dict[str, list[str]]:
         return self._data(wildcards, self.training_sources)
@@ -103,17 +101,20 @@ class Plan:
         return self._data(wildcards, self.sources)
 
     def _data(self, wildcards: Any, sources: list[str]) -> dict[str, list[str]]:
-        folder = f"<results>/{MODELS[wildcards.model].inputs}/{TASKS[wildcards.task].direction}"
-        return {
-            "inputs": [f"{folder}/{source}.arrow" for source in sorted(sources)],
-            "curves": [f"<results>/curves/{wildcards.task}/{source}.parquet" for source in sorted(sources)],
+        task, kind = wildcards.task, MODELS[wildcards.model].inputs
+        direction = TASKS[task].direction
+        paths = {
+            "networks": f"networks/{direction}/{{}}.parquet",
+            "inputs": f"{kind}/{task if INPUTS[kind].by_task else direction}/{{}}.arrow",
+            "curves": f"curves/{task}/{{}}.parquet",
         }
+        return {name: [f"<results>/{path.format(it)}" for it in sorted(sources)] for name, path in paths.items()}
 
     def train(self, wildcards: Any) -> str:
         return _json(
             task=wildcards.task,
             model=wildcards.model,
-            encoding=self.values[MODELS[wildcards.model].inputs],
+            encoding=self._encoding(MODELS[wildcards.model].inputs, wildcards.task),
             schedule=self.values["training"][wildcards.model],
             seed=self.config.seed,
         )

@@ -2,21 +2,37 @@
 
 from typing import NamedTuple
 
+from netfray.prediction.tasks import FINE_POINTS, POINTS
+
+
+class Inputs(NamedTuple):
+    encoder: str  # a function of a network and of the settings in the config section of the same name
+    by_task: bool = False  # the encoder takes the task too
+
 
 class Model(NamedTuple):
     title: str
     inputs: str
-    builder: str  # a function of the inputs' shape that returns a torch module with 21 outputs
+    builder: str  # a function of one input's shape that returns a torch module
+    # The model corrects channel 0 of its input at 101 points, and gives a second row: how far off it may be.
+    refines: bool = False
+
+    @property
+    def points(self) -> int:
+        return FINE_POINTS if self.refines else POINTS
 
 
-# Each is a function of a network and the settings in the config section of the same name.
 INPUTS = {
-    "fields": "netfray.prediction.fields:receptive_fields",
-    "images": "netfray.prediction.images:adjacency_image",
+    "fields": Inputs("netfray.prediction.fields:receptive_fields"),
+    "images": Inputs("netfray.prediction.images:adjacency_image"),
+    "graphs": Inputs("netfray.prediction.graphs:edge_array"),
+    "probes": Inputs("netfray.prediction.probes:probe_curves", by_task=True),
 }
 
 MODELS = {
     "lfr_cnn": Model("LFR-CNN", "fields", "netfray.prediction.lfr_cnn:build"),
     "patchy_san": Model("PATCHY-SAN", "fields", "netfray.prediction.patchy_san:build"),
     "pcr": Model("PCR", "images", "netfray.prediction.pcr:build"),
+    "gin": Model("GIN", "graphs", "netfray.prediction.gin:build"),
+    "structure_net": Model("structure_net", "probes", "netfray.prediction.structure_net:build", refines=True),
 }

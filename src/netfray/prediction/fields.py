@@ -46,9 +46,7 @@ def receptive_fields(
             f"fields are limited to width * size = {MAX_SLOTS:,} and nodes * (nodes + edges) = {MAX_WORK:.0e}"
         )
     known = {function: function(net) for function in ATTRIBUTES.values()}
-    ranked = np.lexsort(
-        (_canonical_labels(net, known[clustering]), -net.degrees, levels(known[betweenness_share]))
-    )
+    ranked = np.lexsort((_canonical_labels(net, known[clustering]), -net.degrees, levels(known[betweenness_share])))
     rank = np.argsort(ranked)
     # From here on a node's number is its rank, and each list of successors runs from best to worst.
     successors = Network.from_edges(rank[net.edges], net.num_nodes, net.directed).successors
@@ -62,7 +60,7 @@ def receptive_fields(
 
 def _canonical_labels(net: Network, local_clustering: np.ndarray) -> np.ndarray:
     """Weisfeiler-Lehman colours: hashes of each node's surroundings that ignore how nodes are numbered."""
-    colours = local_clustering.view(np.uint64) + net.degrees.astype(np.uint64)
+    colours: np.ndarray = local_clustering.view(np.uint64) + net.degrees.astype(np.uint64)
     tails, heads = net.edges.T
     for _ in range(REFINEMENTS):
         scrambled = (colours ^ colours >> 29) * np.uint64(0xBF58476D1CE4E5B9)

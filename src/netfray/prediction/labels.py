@@ -18,9 +18,7 @@ class Labels(NamedTuple):
     median: np.ndarray  # at the 21 points: the best guess at a single run, which gives the noise floor
 
 
-def simulate_labels(
-    net: Network, task: Task, runs: int, seed: int, orders: np.ndarray | None = None
-) -> Labels:
+def simulate_labels(net: Network, task: Task, runs: int, seed: int, orders: np.ndarray | None = None) -> Labels:
     """`orders`, if given, are what `label_orders` returned."""
     if task.measure == "controllability":
         require_controllability_within_reach(net, of_edges=False)
@@ -39,6 +37,4 @@ def simulate_labels(
 def label_orders(net: Network, attack: str, runs: int, seed: int) -> np.ndarray:
     """(runs + 1, N): the orders behind the labels of that seed."""
     sample = plan_attack(net, attack, Options())
-    return np.concatenate(
-        list(over_runs(lambda damage: damage.orders, net, sample, run_seeds(seed, runs + 1)))
-    )
+    return np.concatenate(list(over_runs(lambda damage: damage.orders, net, sample, run_seeds(seed, runs + 1))))

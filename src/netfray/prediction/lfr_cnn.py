@@ -4,6 +4,7 @@ import math
 
 from torch import nn
 
+from netfray.prediction.layers import Standardise
 from netfray.prediction.tasks import POINTS
 
 GROUPS = [(7, 64), (5, 64), (3, 128)]  # kernel side, channels
@@ -22,6 +23,7 @@ def image_shape(values: int) -> tuple[int, int]:
 def build(shape: tuple[int, ...]) -> nn.Module:
     height, width = image_shape(math.prod(shape))
     layers = nn.Sequential(
+        Standardise(shape[-1]),
         nn.Flatten(),
         nn.ZeroPad1d((0, height * width - math.prod(shape))),
         nn.Unflatten(1, (1, height, width)),

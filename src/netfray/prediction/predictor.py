@@ -1,5 +1,6 @@
 """A model together with all that it needs to turn a network into a curve."""
 
+from itertools import batched
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -9,54 +10,82 @@ import torch
 from torch import Tensor, nn
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
+from netfray.learning.training import Examples
 from netfray.networks.network import Network
 from netfray.prediction.catalogue import INPUTS, MODELS
-from netfray.prediction.tasks import POINTS
+from netfray.prediction.domain import Domain
+from netfray.prediction.layers import Standardise
+
+COVERAGE = 0.9
+# A refining model's corrections are about this small, which its outputs are scaled to.
+CORRECTION = 0.02
+BATCH_SIZE = 8
 
 
 class Design(NamedTuple):
     model: str
     task: str
-    shape: tuple[int, ...]
-    encoding: dict[str, Any]  # the settings of the model's inputs
+    shape: tuple[int, ...]  # of one input
+    encoding: dict[str, Any]  # the arguments of the inputs' encoder
+    domain: Domain
 
 
 class Predictor(nn.Module):
-    """Standardises log(1 + input) per attribute, and learns the difference from the mean training curve."""
+    """The model learns the difference from the mean training curve or, if it refines one, from an estimate."""
 
-    centre: Tensor
-    scale: Tensor
     mean_curve: Tensor
+    margins: Tensor  # per point, what turns the model's own doubt into the half-width of an interval
 
     def __init__(self, design: Design) -> None:
         super().__init__()
-        self.design = design
-        self.body = resolve_name(MODELS[design.model].builder)(design.shape)
+        self.design, self.kind = design, MODELS[design.model]
+        self.body = resolve_name(self.kind.builder)(design.shape)
         self.body.to(memory_format=torch.channels_last)
-        self.register_buffer("centre", torch.zeros(design.shape[-1]))
-        self.register_buffer("scale", torch.ones(design.shape[-1]))
-        self.register_buffer("mean_curve", torch.zeros(POINTS))
+        self.register_buffer("mean_curve", torch.zeros(self.kind.points))
+        self.register_buffer("margins", torch.ones(self.kind.points))
 
-    def calibrate(self, inputs: np.ndarray, curves: np.ndarray) -> None:
-        """Set the fixed scaling from training data, and start from their mean curve."""
-        spread, self.centre = torch.std_mean(torch.from_numpy(inputs).log1p().flatten(0, -2), dim=0)
-        self.scale, self.mean_curve = (
-            torch.where(spread > 0, spread, 1),
-            torch.from_numpy(curves.mean(axis=0)),
-        )
+    def prepare(self, inputs: np.ndarray, curves: np.ndarray) -> None:
+        """Before training: set the fixed scaling from training data, and start with no correction."""
+        self.mean_curve = torch.from_numpy(curves.mean(axis=0))
+        if isinstance(self.body[0], Standardise):
+            self.body[0].calibrate(torch.from_numpy(inputs))
         for parameter in self.body[-1].parameters():
             nn.init.zeros_(parameter)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.mean_curve + self.body((inputs.log1p() - self.centre) / self.scale)
+        """(networks, 2, points): the curves, and the doubt about each value."""
+        outputs = self.body(inputs)
+        if not self.kind.refines:
+            return torch.stack([self.mean_curve + outputs, torch.ones_like(outputs)], dim=1)
+        doubt = CORRECTION * nn.functional.softplus(outputs[:, 1] - 1) + 1e-5
+        return torch.stack([inputs[..., 0] + CORRECTION * outputs[:, 0], doubt], dim=1)
+
+    def loss(self, outputs: Tensor, expected: Tensor) -> Tensor:
+        """The paper's squared error. A refining model has the absolute error, and a quantile loss on its doubt."""
+        if not self.kind.refines:
+            return nn.functional.mse_loss(outputs[:, 0], expected)
+        errors = (outputs[:, 0] - expected).abs()
+        excess = errors.detach() - outputs[:, 1]
+        return (errors + torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)).mean()
 
     @torch.no_grad()
-    def curves(self, inputs: np.ndarray) -> np.ndarray:
-        """(networks, 21) predictions within [0, 1]."""
-        return self(torch.from_numpy(inputs).to(self.mean_curve.device)).clamp(0, 1).cpu().numpy()
+    def curves(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(networks, points) predictions within [0, 1], and the half-widths of their intervals."""
+        outputs = self(torch.from_numpy(inputs).to(self.margins.device))
+        return outputs[:, 0].clamp(0, 1).cpu().numpy(), (outputs[:, 1] * self.margins).cpu().numpy()
+
+    def calibrate(self, validation: Examples) -> None:
+        """After training: scale the intervals so that, at each point, they cover 90% of the validation networks."""
+        ratios = []
+        for indices in batched(range(len(validation)), BATCH_SIZE):
+            inputs, expected = validation.batch(np.array(indices))
+            curves, widths = self.curves(inputs)
+            ratios.append(abs(curves - expected) / widths)
+        scale = np.quantile(np.concatenate(ratios), COVERAGE, axis=0, method="higher")
+        self.margins *= torch.from_numpy(scale).to(self.margins)
 
     def encode(self, net: Network) -> np.ndarray:
-        return resolve_name(INPUTS[MODELS[self.design.model].inputs])(net, **self.design.encoding)
+        return resolve_name(INPUTS[self.kind.inputs].encoder)(net, **self.design.encoding)
 
     def save(self, path: Path) -> None:
         save_tensors(path, self.state_dict(), self.design._asdict())

@@ -68,15 +68,10 @@ def read_tu(source: Source) -> list[Listing]:
         raise InputError(f"{indicator.name}: {error}") from error
     rows = Rows.split(source.text, ",")
     edges = _integers(rows, 2) - 1
-    rows.refuse(
-        ((edges < 0) | (edges >= len(graph_of))).any(axis=1), f"names a node that {indicator.name} lacks"
-    )
+    rows.refuse(((edges < 0) | (edges >= len(graph_of))).any(axis=1), f"names a node that {indicator.name} lacks")
     rows.refuse(np.ptp(graph_of[edges], axis=1) > 0, "joins two graphs")
 
-    members, edges = (
-        np.argsort(graph_of, kind="stable"),
-        edges[np.argsort(graph_of[edges[:, 0]], kind="stable")],
-    )
+    members, edges = (np.argsort(graph_of, kind="stable"), edges[np.argsort(graph_of[edges[:, 0]], kind="stable")])
     graphs, node_bounds = np.unique(graph_of[members], return_index=True)
     edge_bounds = np.searchsorted(graph_of[edges[:, 0]], graphs)
     labels, edges, listings = as_labels(members + 1), np.argsort(members)[edges], []

@@ -68,7 +68,5 @@ def edge_columns(
     first, second, *others = candidates
     is_counter = plain(names[first]) in ("id", "index", "edge", "edgeid", "no", "row")
     if others and (is_counter or numeric[first] != numeric[second] or not all(numeric[at] for at in others)):
-        raise InputError(
-            f"it is unclear which of the columns {listed} hold the edges; name two with --columns"
-        )
+        raise InputError(f"it is unclear which of the columns {listed} hold the edges; name two with --columns")
     return first, second

@@ -41,7 +41,5 @@ def find_delimiter(text: str, given: str | None) -> str:
         steady = len({line.count(",") for line in body}) == 1 and len({line.count(";") for line in body}) > 1
         return "," if steady else ";"
     if used[:2] == [";", ","]:
-        raise InputError(
-            "the lines hold both semicolons and commas; say which separates the cells with --delimiter"
-        )
+        raise InputError("the lines hold both semicolons and commas; say which separates the cells with --delimiter")
     return used[0]

@@ -59,9 +59,7 @@ class _Reader:
             if len(self.found.edges) + len(tails) * len(heads) > MAX_EDGES:
                 raise self.tokens.fault(f"DOT files are limited to {MAX_EDGES:,} edges")
             for tail, head in product(tails, heads):
-                self.found.edge(
-                    line, tail, head, self.directed and attributes.get("dir") not in ("both", "none")
-                )
+                self.found.edge(line, tail, head, self.directed and attributes.get("dir") not in ("both", "none"))
             self.found.weighted |= "weight" in attributes
         return [node for group in groups for node in group]
 

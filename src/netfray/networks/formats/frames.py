@@ -19,9 +19,7 @@ def read_workbook(source: Source) -> Listing:
     import pandas as pd
 
     with damaged_unless("an Excel workbook"):
-        book = pd.read_excel(
-            io.BytesIO(source.data), None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
+        book = pd.read_excel(io.BytesIO(source.data), None, header=None, dtype=str, na_filter=False, engine="openpyxl")
     sheets = {name: Rows.of_grid(sheet.fillna("").to_numpy()) for name, sheet in book.items() if sheet.size}
     if not sheets:
         raise InputError("the workbook is empty")
@@ -41,9 +39,7 @@ def read_parquet(source: Source) -> Listing:
 
     with damaged_unless("a Parquet file"):
         table = pq.ParquetFile(pa.BufferReader(source.data)).read()
-    table = table.select(
-        [at for at, name in enumerate(table.column_names) if not name.startswith("__index_level")]
-    )
+    table = table.select([at for at, name in enumerate(table.column_names) if not name.startswith("__index_level")])
     numeric = [pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in table.schema.types]
 
     def column(at: int) -> pa.Array:

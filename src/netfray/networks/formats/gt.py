@@ -55,11 +55,7 @@ def read_gt(source: Source) -> Listing:
 
     names, weighted = {}, False
     for _ in range(cursor.number()):
-        owner, name, kind = (
-            cursor.number(1),
-            cursor.value(STRING).decode(errors="replace").lower(),
-            cursor.number(1),
-        )
+        owner, name, kind = (cursor.number(1), cursor.value(STRING).decode(errors="replace").lower(), cursor.number(1))
         count = {GRAPH: 1, VERTEX: nodes}.get(owner, len(heads))
         weighted |= owner == EDGE and name in ("weight", "value")
         if kind < STRING:

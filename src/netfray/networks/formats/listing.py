@@ -117,18 +117,14 @@ def of_matrix(matrix: Any, first: int = 0, names: Sequence[str] | None = None) -
     from scipy.sparse import coo_array
 
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise InputError(
-            f"an adjacency matrix is square, and this one is {' x '.join(map(str, matrix.shape))}"
-        )
+        raise InputError(f"an adjacency matrix is square, and this one is {' x '.join(map(str, matrix.shape))}")
     entries = coo_array(matrix)
     if np.isnan(entries.data).any():
         at = np.isnan(entries.data).argmax()
         raise InputError(f"the matrix has NaN in row {entries.row[at] + 1}, column {entries.col[at] + 1}")
     edges = np.column_stack([entries.row, entries.col])[entries.data != 0]
     listing = (
-        Listing(counted_labels(matrix.shape[0], first), edges)
-        if names is None
-        else Listing.of_nodes(names, edges)
+        Listing(counted_labels(matrix.shape[0], first), edges) if names is None else Listing.of_nodes(names, edges)
     )
     listing.directed = not listing.fold_mirrors()
     listing.why = f"the matrix is {'not ' * listing.directed}symmetric"

@@ -24,31 +24,22 @@ class Layout(NamedTuple):
 
 def find_layout(rows: Rows) -> Layout | None:
     """How `rows` would be a square matrix of numbers, if they could be one."""
-    size, top = int(rows.widths.max()), rows.row(0)
-    if len(rows) > size + 1:
+    width, top = int(rows.widths.max()), rows.row(0)
+    if len(rows) > width + 1:
         return None
-    side = rows.column(0).to_pylist()
-    names = top[len(top) - len(rows) + 1 :]
-    counted = [[str(first + at) for at in range(size)] for first in (0, 1)]
-    is_text = ~matches(pa.array([top[-1], side[-1]]), NUMBER)
-    layout = None
-    if (
-        len(rows) > 1
-        and sorted(names) == sorted(side[1:])
-        and len(set(names)) == len(names)
-        and size <= len(rows)
-    ):
-        if len(top) < len(rows) or not matches(pa.array(top[:1]), NUMBER)[0]:
-            layout = Layout(rows[1:], names, True)
-    if layout is None and len(rows) == size + 1 == len(top) + 1 and (is_text[0] or top in counted):
-        layout = None if known_columns(top) else Layout(rows[1:], top, False)
-    elif layout is None and len(rows) == size - 1 and is_text[1]:
-        layout = Layout(rows, None, True)
-    elif layout is None and len(rows) == size:
-        layout = Layout(rows, None, False)
-    if layout and matches(layout.body[:1].after(layout.row_labelled)[0], f"{NUMBER}|^$").all():
-        return layout
-    return None
+    side, names = rows.column(0).to_pylist(), top[len(top) - len(rows) + 1 :]
+    corner_is_text, top_is_text, side_is_text = ~matches(pa.array([top[0], top[-1], side[-1]]), NUMBER)
+    top_counts = top in ([str(first + at) for at in range(width)] for first in (0, 1))
+    names_match = len(rows) >= max(2, width) and sorted(set(names)) == sorted(side[1:])
+    if names_match and (corner_is_text or len(top) < len(rows)):
+        layout = Layout(rows[1:], names, True)
+    elif len(rows) - 1 == width == len(top) and (top_is_text or top_counts) and not known_columns(top):
+        layout = Layout(rows[1:], top, False)
+    elif len(rows) == width or (len(rows) == width - 1 and side_is_text):
+        layout = Layout(rows, None, len(rows) < width)
+    else:
+        return None
+    return layout if matches(layout.body[:1].after(layout.row_labelled)[0], f"{NUMBER}|^$").all() else None
 
 
 def is_matrix(rows: Rows, layout: Layout | None) -> bool:
@@ -77,15 +68,8 @@ def refuse_broken_matrix(body: Rows, labelled: bool) -> None:
     if width < 3 or len(sample) < 3 or not matches(cells, f"{NUMBER}|^$").all():
         return
     zeros_and_ones = matches(cells, r"^[01]?([.,]0*)?$")
-    if (
-        width >= WIDE
-        or zeros_and_ones.all()
-        or (width > 3 and zeros_and_ones[places < 2 - labelled].mean() > 0.7)
-    ):
-        body.refuse(
-            body.spans != np.median(body.spans),
-            f"differs in length from the other rows of a matrix; {EITHER}",
-        )
+    if width >= WIDE or zeros_and_ones.all() or (width > 3 and zeros_and_ones[places < 2 - labelled].mean() > 0.7):
+        body.refuse(body.spans != np.median(body.spans), f"differs in length from the other rows of a matrix; {EITHER}")
         raise InputError(
             f"this looks like a matrix, but it has {len(body):,} rows of {width - labelled:,} numbers and no "
             "matching labels; if it lists edges, pass --format edges"
@@ -94,9 +78,7 @@ def refuse_broken_matrix(body: Rows, labelled: bool) -> None:
 
 def read_layout(rows: Rows, layout: Layout | None) -> Listing:
     if layout is None:
-        raise InputError(
-            f"{len(rows):,} rows of up to {rows.widths.max():,} cells are no square matrix of numbers"
-        )
+        raise InputError(f"{len(rows):,} rows of up to {rows.widths.max():,} cells are no square matrix of numbers")
     values, names = _values(layout), layout.column_names
     if layout.row_labelled:
         columns, names = names, layout.body.column(0).to_pylist()

@@ -23,15 +23,13 @@ def read_matrix_market(source: Source) -> Listing:
         raise InputError("line 1 is no %%MatrixMarket banner; for a plain edge list pass --format edges")
     blank, banner, comments, first = opening.groups()
     rest = text[opening.end(3) :]
-    if size := re.search(r"%+ *((\d+) +\2 +(\d+)\s*)\Z", comments):
-        if len(first.split()) != 3 or int(size[3]) == rest.count("\n"):
-            comments, rest, first = comments[: size.start()], size[1] + rest, size[1]
+    size = re.search(r"%+ *((\d+) +\2 +(\d+)\s*)\Z", comments)
+    if size and (len(first.split()) != 3 or int(size[3]) == rest.count("\n")):
+        comments, rest, first = comments[: size.start()], size[1] + rest, size[1]
     counts = [int(word) for word in first.split() if word.isdecimal()]
     entries = counts[2] if len(counts) > 2 else np.prod(counts, dtype=float) / 2 * ("array" in banner.lower())
     if entries > len(rest):
-        raise InputError(
-            f"line {line_at(text, len(text) - 1)}: the file ends before its {entries:,.0f} entries do"
-        )
+        raise InputError(f"line {line_at(text, len(text) - 1)}: the file ends before its {entries:,.0f} entries do")
     mended = f"%%MatrixMarket{banner.lower()}" + "%\n" * (blank + comments).count("\n") + rest
     with damaged_unless(f"Matrix Market of {line_at(text, len(text) - 1):,} lines"):
         matrix = mmread(io.BytesIO(mended.encode()), spmatrix=False)

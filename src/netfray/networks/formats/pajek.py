@@ -74,9 +74,7 @@ def _matrix(section: Rows, nodes: int, first_mode: int) -> Links:
     if len(cells) != shape[0] * shape[1]:
         raise section.fault(0, f"is followed by {len(cells):,} entries, not {shape[0]} x {shape[1]}")
     values = pc.replace_substring(cells, ",", ".").cast(pa.float64()).to_numpy().reshape(shape)
-    return Links(
-        np.argwhere(values) + np.array([0, first_mode]), not first_mode, not np.isin(values, (0, 1)).all()
-    )
+    return Links(np.argwhere(values) + np.array([0, first_mode]), not first_mode, not np.isin(values, (0, 1)).all())
 
 
 def _links(keyword: str, body: Rows, ids: pa.Array) -> Links:

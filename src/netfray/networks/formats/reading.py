@@ -122,6 +122,4 @@ def _account(listings: list[Listing], networks: list[Network], asked: bool | Non
     ]
     repeats = sum(net.duplicate_edges for net in networks)
     remarks = dict.fromkeys(remark for listing in listings for remark in listing.remarks)
-    return "; ".join(
-        [", ".join(parts), *[f"{count(repeats, 'repeated edge')} set aside"] * (repeats > 0), *remarks]
-    )
+    return "; ".join([", ".join(parts), *[f"{count(repeats, 'repeated edge')} set aside"] * (repeats > 0), *remarks])

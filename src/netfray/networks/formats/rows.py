@@ -94,9 +94,7 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 
 @kernel
-def _split(
-    data: np.ndarray, delimiter: int, comments: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
+def _split(data: np.ndarray, delimiter: int, comments: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
     """The cells' characters and offsets, the rows, the comments skipped, and the line of an open quote or 0."""
     size = len(data)
 

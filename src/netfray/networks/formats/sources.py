@@ -20,9 +20,7 @@ from netfray.networks.formats.options import Options
 
 MAX_BYTES = 2_000_000_000  # unpacked; Arrow's offsets into text are 32 bits
 CHUNK_BYTES = 100_000_000
-NOT_A_NETWORK = re.compile(
-    r"[.~]|__MACOSX|(readme|licen[cs]e)(\.|$)|meta\.|(thumbs\.db|desktop\.ini)$|.*\.md$", re.I
-)
+NOT_A_NETWORK = re.compile(r"[.~]|__MACOSX|(readme|licen[cs]e)(\.|$)|meta\.|(thumbs\.db|desktop\.ini)$|.*\.md$", re.I)
 OPENERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -54,9 +52,7 @@ class Source:
         try:
             self.data = self._unpack()
         except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-            raise InputError(
-                getattr(error, "strerror", None) or f"the archive is damaged: {error}"
-            ) from error
+            raise InputError(getattr(error, "strerror", None) or f"the archive is damaged: {error}") from error
         if not self.data or self.data.isspace():
             raise InputError("the file is empty")
 
@@ -68,9 +64,7 @@ class Source:
                 names = [it for it in archive.namelist() if not it.endswith("/")]
                 names = [it for it in names if not any(map(NOT_A_NETWORK.match, it.split("/")))]
                 if len(names) != 1:
-                    raise InputError(
-                        f"the archive holds {len(names)} files; unpack it and name a file or the folder"
-                    )
+                    raise InputError(f"the archive holds {len(names)} files; unpack it and name a file or the folder")
                 self.name = names[0].lower()
                 return _read_within_limit(archive.open(names[0]))
         opener = OPENERS.get(self.suffix, partial(open, mode="rb"))
@@ -96,9 +90,7 @@ class Source:
             raise InputError(f"line {line} is not {self.options.encoding} text; {advice}") from error
         text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         if "\0" in text:
-            raise InputError(
-                f"line {line_at(text, text.index('\0'))} holds a zero byte, so it is no text; {advice}"
-            )
+            raise InputError(f"line {line_at(text, text.index('\0'))} holds a zero byte, so it is no text; {advice}")
         return text
 
 

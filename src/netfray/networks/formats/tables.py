@@ -20,9 +20,7 @@ SAMPLE_ROWS = 1000
 
 def read_table(rows: Rows, options: Options) -> Listing:
     if not len(rows):
-        raise InputError(
-            "the file is empty but for comments; if its labels start with # or %, pass --no-comments"
-        )
+        raise InputError("the file is empty but for comments; if its labels start with # or %, pass --no-comments")
     titles = _count_titles(rows, options)
     rows = rows[titles:]
     as_matrix = options.format == "matrix"
@@ -60,13 +58,11 @@ def _count_titles(rows: Rows, options: Options) -> int:
     if header and options.header is not False:
         shaped = [label for row in top[:header] if len(row) in (1, len(top[header])) for label in row[:2]]
         is_weak = all(WEAK_NAMES.fullmatch(plain(name)) for name in top[header][:2])
-        if not (shaped and (is_weak and len(top[0]) == len(top[header]) or _recur(shaped, rows[header:]))):
+        if not (shaped and ((is_weak and len(top[0]) == len(top[header])) or _recur(shaped, rows[header:]))):
             return header
     for index, row in enumerate(top):
         is_label = matches(pa.array(row[:1]), NUMBER)[0] or not row[0]
-        is_odd = len(row) == 1 or (
-            numbered and len(row) != usual and not _numeric(rows[index : index + 1], 1)
-        )
+        is_odd = len(row) == 1 or (numbered and len(row) != usual and not _numeric(rows[index : index + 1], 1))
         if is_label or not is_odd or _named(row, options) or _recur(row[:2], rows[index + 1 :]):
             return index
     return len(top)
@@ -86,9 +82,7 @@ def _has_header(rows: Rows, options: Options) -> bool:
     labels = [first[column] for column in columns if column < len(first)]
     if len(labels) < 2 or (first[0] and all(is_number[list(columns)])) or _recur(labels, rest, columns):
         return False
-    above_numbers = (
-        not is_number[column] and _numeric(rest, column) for column in range(min(len(first), 50))
-    )
+    above_numbers = (not is_number[column] and _numeric(rest, column) for column in range(min(len(first), 50)))
     if named or not first[0] or any(above_numbers):
         return True
     if is_number[2:].any() or first[-1].startswith("{"):  # a weight, where a header would have a name
@@ -98,9 +92,7 @@ def _has_header(rows: Rows, options: Options) -> bool:
 
 def _read_edges(rows: Rows, options: Options) -> Listing:
     if rows.widths[0] < 2:
-        raise rows.fault(
-            0, "has one cell, and an edge needs two; for an adjacency list pass --format adjlist"
-        )
+        raise rows.fault(0, "has one cell, and an edge needs two; for an adjacency list pass --format adjlist")
     header = rows.row(0) if _has_header(rows, options) else []
     body, is_known = rows[bool(header) :], known_columns(header) is not None
     if not len(body):
@@ -167,8 +159,6 @@ def edges_from_columns(
     ).as_py():  # NetworkX's "no attributes"
         others = []
     if others:
-        shown = ", ".join(
-            repr(names[at]) if not names[at].isdigit() else f"column {names[at]}" for at in others[:5]
-        )
+        shown = ", ".join(repr(names[at]) if not names[at].isdigit() else f"column {names[at]}" for at in others[:5])
         listing.remarks.append(f"weights or other data set aside ({shown}{', ...' * (len(others) > 5)})")
     return listing

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -48,10 +47,7 @@ def _as_konect(listing: Listing, kind: str, left: int, right: int) -> Listing:
     declared = [pa.array(counted_labels(count, 1), pa.string()) for count in (left, right)]
     if kind == "bip":
         sides, declared = (
-            [
-                pc.binary_join_element_wise(side, it, " ")
-                for side, it in zip(("left", "right"), pair, strict=True)
-            ]
+            [pc.binary_join_element_wise(side, it, " ") for side, it in zip(("left", "right"), pair, strict=True)]
             for pair in (sides, declared)
         )
         listing.remarks.append("bipartite, so labels start with left or right")
@@ -81,9 +77,7 @@ def read_adjacency_list(source: Source) -> Listing:
 def _rows(source: Source, text: str | None = None, delimiter: str | None = None) -> Rows:
     """The rows that are no comments. A line like `#python #java` is data if such labels occur as second cells."""
     text, comments = source.text if text is None else text, source.options.comments
-    rows = Rows.split(
-        text, find_delimiter(text, delimiter or source.options.delimiter), comments is not False
-    )
+    rows = Rows.split(text, find_delimiter(text, delimiter or source.options.delimiter), comments is not False)
     if not rows.marked.any():
         return rows
     kept, doubtful = ~rows.marked, rows.marked.copy()

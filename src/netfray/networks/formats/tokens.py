@@ -34,6 +34,4 @@ class Tokens:
         return InputError(f"line {self.line}: {cause}")
 
     def unexpected(self) -> InputError:
-        return self.fault(
-            f"{self.next[:40]!r} does not belong here" if self.next else "the file ends too early"
-        )
+        return self.fault(f"{self.next[:40]!r} does not belong here" if self.next else "the file ends too early")

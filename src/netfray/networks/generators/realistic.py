@@ -95,11 +95,7 @@ def lattice(nodes: int, edges: int, rng: Generator) -> np.ndarray:
         inside = (index + step < nodes) & (index % width + step % width < width) | wrapped
         parts.append(rng.permutation(np.column_stack([index, (index + step) % nodes])[inside]))
     square = np.concatenate(parts[:2])
-    return (
-        np.concatenate(parts)
-        if is_cubic
-        else np.concatenate([square, parts[2][: max(0, edges - len(square))]])
-    )
+    return np.concatenate(parts) if is_cubic else np.concatenate([square, parts[2][: max(0, edges - len(square))]])
 
 
 @_oriented
@@ -115,9 +111,7 @@ def geometric(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     lengths = lengths.ravel() * rng.lognormal(0, rng.uniform(0, 1.2), lengths.size)
     backbone = NO_ARCS
     if rng.random() < 0.65:
-        backbone = np.column_stack(
-            minimum_spanning_tree(coo_array((lengths, pairs.T), (nodes, nodes))).nonzero()
-        )
+        backbone = np.column_stack(minimum_spanning_tree(coo_array((lengths, pairs.T), (nodes, nodes))).nonzero())
     shortcuts = rng.integers(nodes, size=(int(0.03 * edges * rng.random() ** 3), 2))
     return distinct(np.concatenate([backbone, shortcuts, pairs[np.argsort(lengths)]]), False)[:edges]
 
@@ -148,11 +142,9 @@ def clustered(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     spread = _log_uniform(1, 6, rng) * mean_size / nodes
 
     def draw(count: int) -> np.ndarray:
-        pairs = []
+        pairs: list[tuple[int, int]] = []
         for size in 1 + np.minimum(rng.geometric(1 / mean_size, count // 2 + 1), nodes):
-            places = np.where(
-                rng.random(size) < strangers, rng.random(size), rng.normal(rng.random(), spread, size)
-            )
+            places = np.where(rng.random(size) < strangers, rng.random(size), rng.normal(rng.random(), spread, size))
             members = np.searchsorted(reach[:-1], places % 1).tolist()
             pairs += combinations(members, 2)
             if len(pairs) > count:
@@ -166,9 +158,7 @@ def _by_weight(tails: np.ndarray, heads: np.ndarray, edges: int, rng: Generator)
     """Ends drawn with these chances. In half of the networks every node first gets one link."""
     index, arcs = np.arange(len(tails)), NO_ARCS
     if rng.random() < 0.5:
-        partners = np.where(
-            tails > 0, rng.choice(index, len(index), p=heads), rng.choice(index, len(index), p=tails)
-        )
+        partners = np.where(tails > 0, rng.choice(index, len(index), p=heads), rng.choice(index, len(index), p=tails))
         arcs = distinct(np.column_stack([index, partners]), False)
     return top_up(
         arcs,

@@ -1,4 +1,4 @@
-"""One kind of model input, receptive fields or adjacency images, for a file of networks."""
+"""One kind of model input, such as receptive fields, for a file of networks."""
 
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,5 +10,5 @@ from netfray.prediction.shelf import write_shelf
 
 
 def run(networks: Path, inputs: Path, kind: str, encoding: dict[str, Any]) -> None:
-    encode = resolve_name(INPUTS[kind])
+    encode = resolve_name(INPUTS[kind].encoder)
     write_shelf(inputs, for_each_network(lambda _, sample: encode(sample.net, **encoding), networks))

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from netfray.evaluation.errors import ALL_FAMILIES, BASELINE, ERRORS, mean_curves, mean_errors, network_errors
@@ -81,21 +82,17 @@ def _answers(task: str, curves: list[Path], predicted: pd.DataFrame) -> pd.DataF
     """Each test network's labels beside each model's prediction, and beside the baseline's."""
     own = [path for path in curves if path.parent.name == task]
     labels, mean_curve = read_labels(own, "test").assign(task=task), read_labels(own, "train").expected.mean()
-    baseline = labels.assign(model=BASELINE, predicted=[mean_curve] * len(labels))
+    baseline = labels.assign(
+        model=BASELINE, predicted=[mean_curve] * len(labels), half_width=[mean_curve * np.nan] * len(labels)
+    )
     return pd.concat([labels.merge(predicted, on=["task", "network"]), baseline])
 
 
 def _log_scores(experiment: Experiment, run_id: str, results: dict[str, pd.DataFrame]) -> None:
     """Test errors go to the training runs too, where the UI can compare them with the parameters."""
-    errors, ranks = (
-        table[table.family == ALL_FAMILIES] for table in (results["errors"], results["rank_errors"])
-    )
-    experiment.log_metrics(
-        run_id, {f"rank_error/{it.task}/{it.ranker}": it.rank_error for it in ranks.itertuples()}
-    )
-    experiment.log_metrics(
-        run_id, {f"error/{it.task}/{it.model}": it.error_expected for it in errors.itertuples()}
-    )
+    errors, ranks = (table[table.family == ALL_FAMILIES] for table in (results["errors"], results["rank_errors"]))
+    experiment.log_metrics(run_id, {f"rank_error/{it.task}/{it.ranker}": it.rank_error for it in ranks.itertuples()})
+    experiment.log_metrics(run_id, {f"error/{it.task}/{it.model}": it.error_expected for it in errors.itertuples()})
     for row in errors.to_dict("records"):
         for training in experiment.runs_named(training_run_name(row["task"], row["model"])):
             experiment.log_metrics(training.info.run_id, {f"test_{name}": row[name] for name in ERRORS})

@@ -10,10 +10,13 @@ import torch
 
 from netfray.files import replacing
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
+from netfray.networks.storage import read_networks
 from netfray.pipeline.datasets import Split
 from netfray.pipeline.digests import files_digest
 from netfray.pipeline.seeds import seed_for
 from netfray.pipeline.tracking import Experiment, training_run_name
+from netfray.prediction.catalogue import MODELS
+from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
 
 CALIBRATION_NETWORKS = 128
@@ -21,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def run(
+    networks: list[Path],
     inputs: list[Path],
     curves: list[Path],
     weights: Path,
@@ -34,12 +38,13 @@ def run(
     schedule: dict[str, Any],
     seed: int,
 ) -> None:
-    train, validation = Split(inputs, curves, "train"), Split(inputs, curves, "validation")
+    train, validation = (Split(inputs, curves, split, MODELS[model].points) for split in ("train", "validation"))
+    domain = domain_of(it.net for path in networks for it in read_networks(path) if it.split != "test")
     own_seed = seed_for(seed, task, model)
     torch.manual_seed(own_seed)
     sample, _ = train.batch(np.random.default_rng(own_seed).permutation(len(train))[:CALIBRATION_NETWORKS])
-    predictor = Predictor(Design(model, task, sample.shape[1:], encoding))
-    predictor.calibrate(sample, train.targets)
+    predictor = Predictor(Design(model, task, sample.shape[1:], encoding, domain))
+    predictor.prepare(sample, train.targets)
     del sample
     parameters = {
         "task": task,
@@ -64,15 +69,14 @@ def run(
             losses = {"train_loss": epoch.train_loss, "validation_loss": epoch.validation_loss}
             experiment.log_metrics(run_id, losses, step=epoch.epoch)
 
-        history = fit(
-            predictor, torch.nn.MSELoss(), train, validation, Schedule(**schedule), own_seed, checkpoint, log
-        )
+        history = fit(predictor, predictor.loss, train, validation, Schedule(**schedule), own_seed, checkpoint, log)
         best = best_epoch(history)
         outcome = {
             "epochs_run": len(history),
             "best_epoch": best.epoch,
             "best_validation_loss": best.validation_loss,
         }
+        predictor.calibrate(validation)
         predictor.save(weights)
         with replacing(record) as scratch:
             epochs = [epoch._asdict() for epoch in history]
