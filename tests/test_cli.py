@@ -95,6 +95,20 @@ def test_several_attacks_share_one_table_and_match_the_library(run):
     assert json.loads(text.splitlines()[0])["R"] == netfray.summary(net, "random", runs=5).R
 
 
+def test_predict_writes_what_the_library_returns(run):
+    status, text, _ = run("predict bundled:polbooks --by betweenness -o curve.csv --plot curve.png")
+    expected = netfray.predict(netfray.read("bundled:polbooks"), "betweenness")
+    assert (status, len(text.splitlines())) == (0, 12)
+    pd.testing.assert_frame_equal(pd.read_csv("curve.csv"), expected)
+
+
+def test_a_refused_prediction_names_a_command_that_works(run):
+    status, _, errors = run("predict CHAIN --directed --header --measure controllability")
+    command = errors.partition("run netfray ")[2]
+    assert (status, "--directed" in command) == (2, True)
+    assert "controllability after removing" in run(command)[1]
+
+
 def test_a_collection_gets_a_row_per_network(run):
     Path("many.jsonl").write_text('{"nodes": 3, "edges": [[0, 1]]}\n{"nodes": 1, "edges": []}\n')
     assert [json.loads(line)["nodes"] for line in run("info many.jsonl --json")[1].splitlines()] == [3, 1]

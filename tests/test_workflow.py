@@ -14,7 +14,9 @@ import yaml
 from mlflow import MlflowClient
 from samples import to_networkx
 
+import netfray
 from netfray.networks.storage import read_networks
+from netfray.prediction.tasks import point_steps
 
 ROOT = Path(__file__).parents[1]
 SMOKE = yaml.safe_load((ROOT / "workflow/configs/smoke.yaml").read_text())
@@ -115,6 +117,19 @@ def test_mlflow_has_a_run_per_task_and_model_and_the_evaluation(finished):
         it.path for folder in ("tables", "figures") for it in client.list_artifacts(evaluation.info.run_id, folder)
     }
     assert {"tables/significance.csv", "figures/rank_errors.png"} < files
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_predict_takes_any_trained_model_and_agrees_with_the_study(finished, model):
+    task = "connectivity-undirected-random"
+    sample = next(it for it in read_networks(finished.results / "networks/undirected/er.parquet") if it.split == "test")
+    stored = pd.read_parquet(finished.results / f"predictions/{task}/{model}.parquet").set_index("network").predicted
+    folder = finished.results / "models" / task / model
+    curve = netfray.predict(sample.net, model=folder).set_index("removed").connectivity
+    steps = point_steps(sample.net.num_nodes)
+    assert curve[steps].tolist()[:-1] == pytest.approx(stored[sample.name][:-1], abs=1e-5)
+    with pytest.raises(netfray.InputError, match="predicts connectivity, undirected, random attack"):
+        netfray.predict(sample.net, by="degree", model=folder)
 
 
 def test_a_second_run_does_nothing(project):

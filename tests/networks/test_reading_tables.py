@@ -7,6 +7,7 @@ import io
 import lzma
 import zipfile
 from pathlib import Path
+from unicodedata import is_normalized
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,9 @@ def test_each_sample_form_gives_its_counts_or_its_refusal(row):
         "Title\nname;d;c;b;a\na;;;1;\nb;;1,5;;\nc;1;;;1\nd;;;;\n",
         '"a" "b" "c" "d"\n"a" 0 1 0 0\n"b" 0 0 1 0\n"c" 1 0 0 1\n"d" 0 0 0 0\n',
         "\ta\tb\tc\td\na\t0\t1\t0\t0\nb\t0\t0\t1\t0\nc\t1\t0\t0\t1\nd\t0\t0\t0\t0\n",
+        "NAME,A,B,C,D\na,0,1,0,0\nb,0,0,1,0\nc,1,0,0,1\nd,0,0,0,0\n",
+        "Two words\na\tb\nb\tc\nc\ta\nc\td\n",
+        "a\t\tb\nb\t\tc\nc\t\ta\nc\t\td\n",
         "a,b,c,d\n0,1,0,0\n0,0,1,0\n1,0,0,1\n0,0,0,0\n",
         "a 0 1 0 0\nb 0 0 1 0\nc 1 0 0 1\nd 0 0 0 0\n",
     ],
@@ -131,6 +135,10 @@ def test_an_ambiguous_file_is_refused_with_the_flag_that_settles_it(read, text, 
         (",a,b,c\na,0,1,0\nb,1,x,1\nc,0,1,0\n", "line 3"),
         ("0 1 0 0 1\n1 0 1 0 0\n0 1 0 1 0\n0 0 1 0 1\n", "looks like a matrix"),
         (",x,y,z\na,0,1,0\nb,1,0,1\nc,0,1,1\n", "looks like a matrix"),
+        ("name,a,b,c\na,0,NaN,0\nb,2,0,2\nc,0,2,0\n", "line 2"),
+        ("name,a,b,c\na,0,2,0\nb,2,0,2\nc,0,2,0\nTotal,2,4,2\n", "looks like a matrix"),
+        ("0 1 0 0\n1 0 x 0\n0 1 0 1\n0 0 1 0\n", "line 2"),
+        ("target,weight\na,1\nb,2\n", "unclear"),
         ("source,target\n", "empty"),
         ("# nothing here\n", "empty"),
     ],
@@ -141,7 +149,7 @@ def test_a_damaged_file_is_refused_with_its_line(read, text, cause):
 
 
 labels = st.text(st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" ,;\"'#%0"), min_size=1).filter(
-    lambda label: label == label.strip()
+    lambda label: label == label.strip() and is_normalized("NFC", label)
 )
 
 
@@ -156,6 +164,8 @@ def test_whatever_the_csv_module_writes_comes_back(read, edges, delimiter):
 def test_labels_stay_as_typed(read):
     assert list(read("007 7\n7 NA\nNA Köln\nKöln köln\n").labels) == ["007", "7", "Köln", "NA", "köln"]
     assert list(read("10 9\n9 123456789012\n").labels) == ["9", "10", "123456789012"]
+    assert read("Köln a\nKo\u0308ln a\n").num_nodes == 2
+    assert list(read("Ko\u0308ln a\na b\n").labels) == ["Ko\u0308ln", "a", "b"]
     assert labelled_edges(read("#a #b\n#b c\n")) == {("#a", "#b"), ("#b", "c")}
 
 

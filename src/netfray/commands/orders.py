@@ -1,6 +1,5 @@
 """Removal orders in files, by label."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +7,10 @@ import pandas as pd
 
 from netfray.errors import InputError
 from netfray.networks.formats.columns import known_columns, plain
-from netfray.networks.formats.delimiters import find_delimiter
 from netfray.networks.formats.options import Options
 from netfray.networks.formats.rows import Rows
 from netfray.networks.formats.sources import Source
+from netfray.networks.formats.tables import MOST_TITLES
 from netfray.networks.network import Network, pair_keys
 from netfray.spreadsheets import unguard
 
@@ -32,8 +31,10 @@ def read_order(path: Path, net: Network) -> tuple[np.ndarray, bool]:
     """
     try:
         text = Source(path, Options()).text
-        nodes = pd.Index(net.labels)
+        nodes = pd.Index(net.labels).str.normalize("NFC")
         rows, columns = _rows_and_columns(text, nodes)
+        if not len(rows):
+            raise InputError("the order is empty")
         ends = np.column_stack([_indices(rows.column(at).to_pandas(), nodes) for at in columns])
         rows.refuse((ends < 0).any(axis=1), "names a node that the network does not have")
         order = ends[:, 0]
@@ -48,21 +49,23 @@ def read_order(path: Path, net: Network) -> tuple[np.ndarray, bool]:
 
 def _rows_and_columns(text: str, nodes: pd.Index) -> tuple[Rows, list[int]]:
     lines = Rows.split(text, "\x1f", comments=False)  # no such character, so each line is one cell
-    if not len(lines):
-        raise InputError("the file is empty")
-    first = lines.row(0)[0]
-    if first in nodes and not (first == "label" and lines[1:].column(0).to_pandas().eq(first).any()):
-        return lines, [0]
-    rows = Rows.split(text, find_delimiter(first, None), comments=False) if re.search("[,;\t]", first) else lines
-    names = [plain(name) for name in rows.row(0)]
-    columns = known_columns([name.removeprefix("next") for name in names])
-    chosen = list(columns) if columns else [names.index(name) for name in LABEL_COLUMNS if name in names][:1]
-    if not chosen:
-        raise rows.fault(0, "is neither a node nor a header with label, or source and target")
-    # A curve's last row has no next removal when the order was partial, or one of edges.
-    return rows[1 : len(rows) - (rows.widths[-1] <= min(chosen))], chosen
+    top = lines[:MOST_TITLES].column(0).to_pylist()
+    for index, (line, node) in enumerate(zip(top, _indices(pd.Series(top, dtype=str), nodes), strict=True)):
+        # A node may be called label, and then it is named again below the header.
+        if node >= 0 and not (line == "label" and line in lines[index + 1 :].column(0).to_pylist()):
+            break
+        delimiter = next((it for it in "\t;," if it in line), ",")
+        names = [plain(name) for name in line.split(delimiter)]
+        ends = known_columns([name.removeprefix("next") for name in names])
+        if chosen := list(ends) if ends else [names.index(name) for name in LABEL_COLUMNS if name in names][:1]:
+            rows = Rows.split(text, delimiter, comments=False) if len(names) > 1 else lines
+            rows = rows[rows.lines > lines.lines[index]]
+            # A curve's last row has no next removal when the order was partial, or one of edges.
+            return rows[: len(rows) - (rows.widths[-1:] <= min(chosen)).sum()], chosen
+    return lines, [0]
 
 
 def _indices(labels: pd.Series, nodes: pd.Index) -> np.ndarray:
+    labels = labels.str.normalize("NFC")
     unguarded, as_typed = nodes.get_indexer(unguard(labels)), nodes.get_indexer(labels)
     return np.where(unguarded >= 0, unguarded, as_typed)

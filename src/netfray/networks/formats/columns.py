@@ -67,6 +67,7 @@ def edge_columns(
         raise InputError(f"an edge list needs two columns, and this one has {listed}")
     first, second, *others = candidates
     is_counter = plain(names[first]) in ("id", "index", "edge", "edgeid", "no", "row")
-    if others and (is_counter or numeric[first] != numeric[second] or not all(numeric[at] for at in others)):
+    is_unclear = is_counter or numeric[first] != numeric[second] or not all(numeric[at] for at in others)
+    if (others and is_unclear) or plain(names[second]) == "weight":
         raise InputError(f"it is unclear which of the columns {listed} hold the edges; name two with --columns")
     return first, second

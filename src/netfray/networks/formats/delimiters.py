@@ -35,8 +35,10 @@ def find_delimiter(text: str, given: str | None) -> str:
         return " "
     if used[0] == "\t":
         # Tabs mixed with spaces, or doubled to line the columns up, are blanks like any other.
-        by_tab, by_blank = (np.array([len(line.strip().split(it)) for line in lines]) for it in ("\t", None))
-        return " " if np.ptp(by_tab) and not np.ptp(by_blank) else "\t"
+        below = [line.strip() for line in lines[1:] or lines]
+        by_tab, by_blank = (np.array([len(line.split(it)) for line in below]) for it in ("\t", None))
+        is_mixed = np.ptp(by_tab) or (by_tab[0] != by_blank[0] and all("\t\t" in line for line in lines))
+        return " " if is_mixed and not np.ptp(by_blank) else "\t"
     if used[:2] == [";", ","] and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in body):
         steady = len({line.count(",") for line in body}) == 1 and len({line.count(";") for line in body}) > 1
         return "," if steady else ";"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -87,11 +88,19 @@ def encode(*columns: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         distinct, place = np.flatnonzero(used), np.cumsum(used, dtype=np.int32) - 1
     else:
         encoded = values.dictionary_encode().chunks
-        order = pc.sort_indices(encoded[-1].dictionary)
-        distinct, place = encoded[-1].dictionary.take(order), np.empty(len(order), np.int32)
-        place[order.to_numpy()] = np.arange(len(order))
+        distinct, place = _sorted_distinct(encoded[-1].dictionary)
         parts = [chunk.indices.to_numpy() for chunk in encoded]
     return as_labels(distinct), np.concatenate(list(in_parallel(place.__getitem__, parts)))
+
+
+def _sorted_distinct(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """Spellings that Unicode counts as the same, such as ö and o with a combining mark, are one label."""
+    is_plain = values.type != pa.string() or pc.all(pc.string_is_ascii(values)).as_py()
+    keys = values if is_plain else pa.array([normalize("NFC", text) for text in values.to_pylist()])
+    place = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int32) - 1
+    spelling = np.empty(place.max() + 1, np.int32)
+    spelling[place] = np.arange(len(place))
+    return values.take(spelling), place
 
 
 def _plain_numbers(texts: pa.Array) -> pa.Array | None:

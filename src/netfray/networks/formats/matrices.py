@@ -14,6 +14,8 @@ from netfray.networks.formats.rows import NUMBER, Rows, matches
 EITHER = "pass --format matrix or --format edges"
 # No edge list without a header has this many columns of numbers.
 WIDE = 8
+SAMPLE_ROWS = 100
+ENTRY = f"{NUMBER}|^$"
 
 
 class Layout(NamedTuple):
@@ -22,35 +24,46 @@ class Layout(NamedTuple):
     row_labelled: bool
 
 
+def _mostly_numbers(cells: pa.Array) -> bool:
+    """Not all, so that a matrix with a few bad cells is refused as one, and is not read as edges."""
+    return not len(cells) or bool(matches(cells, ENTRY).mean() >= 0.7)
+
+
+def _row_labels(names: list[str], side: list[str]) -> list[str]:
+    """Column names in the spelling of the rows, since letter case does not count in a header."""
+    spelling = {label.lower(): label for label in side} | {label: label for label in side}
+    return [spelling.get(name) or spelling.get(name.lower(), name) for name in names]
+
+
 def find_layout(rows: Rows) -> Layout | None:
     """How `rows` would be a square matrix of numbers, if they could be one."""
     width, top = int(rows.widths.max()), rows.row(0)
     if len(rows) > width + 1:
         return None
-    side, names = rows.column(0).to_pylist(), top[len(top) - len(rows) + 1 :]
+    side = rows.column(0).to_pylist()
+    names = _row_labels(top[len(top) - len(rows) + 1 :], side[1:])
     corner_is_text, top_is_text, side_is_text = ~matches(pa.array([top[0], top[-1], side[-1]]), NUMBER)
     top_counts = top in ([str(first + at) for at in range(width)] for first in (0, 1))
     names_match = len(rows) >= max(2, width) and sorted(set(names)) == sorted(side[1:])
     if names_match and (corner_is_text or len(top) < len(rows)):
-        layout = Layout(rows[1:], names, True)
-    elif len(rows) - 1 == width == len(top) and (top_is_text or top_counts) and not known_columns(top):
+        return Layout(rows[1:], names, True) if matches(rows[1:SAMPLE_ROWS].after(1)[0], NUMBER).any() else None
+    if len(rows) - 1 == width == len(top) and (top_is_text or top_counts) and not (side_is_text or known_columns(top)):
         layout = Layout(rows[1:], top, False)
     elif len(rows) == width or (len(rows) == width - 1 and side_is_text):
         layout = Layout(rows, None, len(rows) < width)
     else:
         return None
-    return layout if matches(layout.body[:1].after(layout.row_labelled)[0], f"{NUMBER}|^$").all() else None
+    entries = layout.body[:SAMPLE_ROWS].after(layout.row_labelled)[0]
+    return layout if _mostly_numbers(entries) and _mostly_numbers(layout.body[:1].after(1)[0]) else None
 
 
-def is_matrix(rows: Rows, layout: Layout | None) -> bool:
-    """Whether to read `rows` as a matrix. Where a matrix and an edge list are both likely, the user is asked."""
-    if layout is None:
+def is_matrix(layout: Layout | None) -> bool:
+    """Whether to read a table as a matrix. Where a matrix and an edge list are both likely, the user is asked."""
+    if layout is None or (size := len(layout.body)) < 2:
         return False
-    size = len(layout.body)
     if size >= WIDE or (layout.column_names and layout.row_labelled):
         return True
-    cells, _, _ = layout.body.after(layout.row_labelled)
-    if size < 2 or not matches(cells, f"{NUMBER}|^$").all():
+    if size < 4 and (np.ptp(layout.body.spans) or not matches(layout.body.after(layout.row_labelled)[0], ENTRY).all()):
         return False
     values = _values(layout)
     has_the_look = not values.diagonal().any() or np.isin(values, (0, 1)).all() or (values[:, :2] % 1).any()
@@ -61,18 +74,22 @@ def is_matrix(rows: Rows, layout: Layout | None) -> bool:
     return False
 
 
-def refuse_broken_matrix(body: Rows, labelled: bool) -> None:
+def refuse_broken_matrix(rows: Rows, has_header: bool, labelled: bool) -> None:
     """Rows about to be read as edges by position must not be a matrix that lost a row or was never square."""
-    sample, width = body[:100], int(body.widths[:100].max())
+    body = rows[has_header:]
+    sample, width = body[:SAMPLE_ROWS], int(body.widths[:SAMPLE_ROWS].max())
     cells, _, places = sample.after(labelled)
-    if width < 3 or len(sample) < 3 or not matches(cells, f"{NUMBER}|^$").all():
+    side = sample.column(0).to_pylist()
+    names_its_rows = labelled and len(set(side) & set(_row_labels(rows.row(0)[1:], side))) > 1
+    if width < 3 or len(sample) < 3 or not _mostly_numbers(sample.column(1) if names_its_rows else cells):
         return
-    zeros_and_ones = matches(cells, r"^[01]?([.,]0*)?$")
-    if width >= WIDE or zeros_and_ones.all() or (width > 3 and zeros_and_ones[places < 2 - labelled].mean() > 0.7):
+    binary = matches(cells, r"^[01]?([.,]0*)?$")
+    is_wide = width >= WIDE and matches(cells[: width - labelled], ENTRY).all()
+    if names_its_rows or is_wide or binary.all() or (width > 3 and binary[places < 2 - labelled].mean() > 0.7):
         body.refuse(body.spans != np.median(body.spans), f"differs in length from the other rows of a matrix; {EITHER}")
         raise InputError(
-            f"this looks like a matrix, but it has {len(body):,} rows of {width - labelled:,} numbers and no "
-            "matching labels; if it lists edges, pass --format edges"
+            "this looks like a matrix, but its rows and columns do not match in number or in labels; "
+            "if it lists edges, pass --format edges"
         )
 
 
@@ -97,8 +114,8 @@ def _values(layout: Layout) -> np.ndarray:
     cells, rows, places = body.after(layout.row_labelled)
     encoded = cells.dictionary_encode()
     texts, codes = encoded.dictionary, encoded.indices.to_numpy()
-    faulty = ~matches(texts, f"{NUMBER}|^$")[codes]
-    body.refuse(faulty, "holds a matrix entry that is no number", rows)
+    faulty = ~matches(texts, ENTRY)[codes]
+    body.refuse(faulty, "holds a matrix entry that is no number; for a list of edges pass --format edges", rows)
     numbers = pc.if_else(pc.equal(texts, ""), "0", pc.replace_substring(texts, ",", ".")).cast(pa.float64())
     values = np.zeros((size, size))
     values[rows, places] = numbers.to_numpy()[codes]

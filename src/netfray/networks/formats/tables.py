@@ -25,7 +25,7 @@ def read_table(rows: Rows, options: Options) -> Listing:
     rows = rows[titles:]
     as_matrix = options.format == "matrix"
     layout = None if options.format == "edges" or options.columns else matrices.find_layout(rows)
-    if as_matrix or (options.header is None and matrices.is_matrix(rows, layout)):
+    if as_matrix or (options.header is None and matrices.is_matrix(layout)):
         listing = matrices.read_layout(rows, layout)
     else:
         listing = _read_edges(rows, options)
@@ -98,7 +98,7 @@ def _read_edges(rows: Rows, options: Options) -> Listing:
     if not len(body):
         raise InputError("the table is empty but for its header; if that is an edge, pass --no-header")
     if not (options.format or options.columns or is_known):
-        matrices.refuse_broken_matrix(body, labelled=not _numeric(body, 0) or header[:1] == [""])
+        matrices.refuse_broken_matrix(rows, bool(header), labelled=not _numeric(body, 0) or header[:1] == [""])
     names = header or [str(number + 1) for number in range(body.widths.max())]
     numeric = [_numeric(body, at) for at in range(len(header))]
     chosen = edge_columns(names, numeric, options.columns or (None if header else (1, 2)))
