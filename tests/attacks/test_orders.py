@@ -79,6 +79,12 @@ def test_betweenness_picks_a_true_maximum_at_each_step_on_a_large_lattice():
         scores[touched] = graph.induced_subgraph(touched).betweenness()
 
 
+def test_eigenvector_centrality_settles_on_a_long_chain():
+    """The eigenvector of a path is a sine arch."""
+    order = netfray.removal_order(nx.path_graph(2001), "eigenvector", recalculate=False)
+    assert abs(order - 1000).tolist() == [(position + 1) // 2 for position in range(2001)]
+
+
 @pytest.mark.parametrize("by", ATTACKS)
 @pytest.mark.parametrize("recalculate", [True, False])
 def test_ties_are_broken_uniformly(by, recalculate):

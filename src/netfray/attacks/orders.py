@@ -23,7 +23,7 @@ MAX_BETWEENNESS_WORK = 2e14
 MAX_ITERATION_WORK = 4e12
 MAX_SQUARED_DEGREES = 1e12
 # Betweenness keeps path counts per node and a record per step of a shortest path, on each core.
-MAX_BETWEENNESS_SIZE = 20_000_000
+MAX_BETWEENNESS_SIZE = 10_000_000
 
 
 class Options(NamedTuple):

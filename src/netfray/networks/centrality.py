@@ -7,7 +7,8 @@ from netfray.compute import kernel
 DAMPING = 0.85
 # Well under the tolerance for ties.
 PRECISION = 1e-12
-KRYLOV_STEPS = 16
+FIRST_LANCZOS_STEPS, MOST_LANCZOS_STEPS = 16, 512
+MOST_BASIS_ENTRIES = 50_000_000
 
 
 @kernel
@@ -48,12 +49,13 @@ def leading_eigenpairs(
         first, size = bounds[component], bounds[component + 1] - bounds[component]
         if size == 1:
             continue
-        basis, vector = np.empty((KRYLOV_STEPS + 1, size)), guess[first : first + size] + 1e-6
-        radius, error = 1.0, np.inf
-        while error > PRECISION * radius:
-            basis[0] = vector / np.sqrt(vector @ vector)
-            tridiagonal, steps, spill = np.zeros((KRYLOV_STEPS + 1, KRYLOV_STEPS + 1)), 0, np.inf
-            while steps < KRYLOV_STEPS and spill > PRECISION:
+        vector, length, steps = guess[first : first + size] + 1e-6, FIRST_LANCZOS_STEPS, 0
+        precision = PRECISION + size * 1e-16  # a large hub's sum is no more exact than this
+        # A vector that needs only one step is an eigenvector already.
+        while steps != 1:
+            basis, tridiagonal = np.empty((length + 1, size)), np.zeros((length + 1, length + 1))
+            basis[0], steps, spill = vector / np.sqrt(vector @ vector), 0, np.inf
+            while steps < min(length, size) and spill > precision * tridiagonal[0, 0]:
                 current, product = basis[steps], basis[steps + 1]
                 for node in range(size):
                     total = 0.0
@@ -61,13 +63,17 @@ def leading_eigenpairs(
                         total += current[np.uint32(targets[entry] - first)]
                     product[node] = total
                 tridiagonal[steps, steps] = current @ product
+                # The start lies near the answer, and so is the direction in which rounding errors grow.
+                for earlier in (steps, max(0, steps - 1), 0):
+                    overlap = basis[earlier] @ product
+                    for node in range(size):
+                        product[node] -= overlap * basis[earlier, node]
                 steps += 1
-                for _ in range(2):  # one pass loses orthogonality near convergence
-                    product -= (basis[:steps] @ product) @ basis[:steps]
                 spill = tridiagonal[steps, steps - 1] = tridiagonal[steps - 1, steps] = np.sqrt(product @ product)
                 product /= spill
             values, mixes = np.linalg.eigh(tridiagonal[:steps, :steps])
-            radius, error = values[-1], abs(spill * mixes[-1, -1])
             vector = np.abs(mixes[:, -1].copy() @ basis[:steps])
-        radii[first : first + size], vectors[first : first + size] = radius, vector / vector.max()
+            # Chains and lattices converge slowly, and gain much from longer runs.
+            length = max(length, min(length * 3 // 2, MOST_LANCZOS_STEPS, MOST_BASIS_ENTRIES // size))
+        radii[first : first + size], vectors[first : first + size] = values[-1], vector / vector.max()
     return radii, vectors

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from netfray.errors import InputError
 from netfray.networks.betweenness import betweenness
 from netfray.networks.clustering import clustering
 from netfray.networks.distances import distance_counts
 from netfray.networks.network import Network
+
+MAX_BETWEENNESS_WORK = 1e13  # some hours on one core
 
 
 def size_metrics(net: Network) -> dict[str, float]:
@@ -43,4 +46,9 @@ def path_length(net: Network, sources: np.ndarray | None = None) -> float:
 
 def betweenness_share(net: Network) -> np.ndarray:
     """Per node, its betweenness over the (N - 1)(N - 2) ordered pairs of other nodes."""
+    if (work := net.num_nodes * (net.num_nodes + net.num_edges)) > MAX_BETWEENNESS_WORK:
+        raise InputError(
+            f"exact betweenness is limited to nodes * (nodes + edges) = {MAX_BETWEENNESS_WORK:.0e}, "
+            f"and this network has {work:.1e}"
+        )
     return betweenness(net.successors, net.directed) / max(1, (net.num_nodes - 1) * (net.num_nodes - 2))

@@ -22,8 +22,6 @@ ATTRIBUTES: dict[str, Callable[[Network], np.ndarray]] = {
 }
 REFINEMENTS = 3
 MAX_SLOTS = 10_000_000
-# Nodes times (nodes + edges) for the one pass of betweenness: about a day on one core.
-MAX_WORK = 5e13
 
 
 def receptive_fields(
@@ -41,10 +39,8 @@ def receptive_fields(
     if not len(attributes):
         raise InputError(f"choose at least one attribute from {', '.join(ATTRIBUTES)}")
     functions = [choose("attribute", name, ATTRIBUTES) for name in attributes]
-    if width * size > MAX_SLOTS or net.num_nodes * (net.num_nodes + net.num_edges) > MAX_WORK:
-        raise InputError(
-            f"fields are limited to width * size = {MAX_SLOTS:,} and nodes * (nodes + edges) = {MAX_WORK:.0e}"
-        )
+    if width * size > MAX_SLOTS:
+        raise InputError(f"fields are limited to width * size = {MAX_SLOTS:,}")
     known = {function: function(net) for function in ATTRIBUTES.values()}
     ranked = np.lexsort((_canonical_labels(net, known[clustering]), -net.degrees, levels(known[betweenness_share])))
     rank = np.argsort(ranked)
