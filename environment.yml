@@ -1,7 +1,6 @@
 # The one list of what gets installed. ./run rebuilds ./.conda when this file changes.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - graph-tool-base=2.98

@@ -17,6 +17,7 @@ from pydantic import (
 
 from netfray.errors import InputError, choose
 from netfray.networks.bundled import bundled_files
+from netfray.networks.formats.reading import FORMATS
 from netfray.networks.generators import FAMILIES
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.fields import ATTRIBUTES
@@ -86,9 +87,13 @@ class NetworkFile(Section):
     path: Path
     split: Literal["train", "validation", "test"] = "test"
     directed: bool | None = None
-    format: str | None = None
+    format: Annotated[str, _one_of("format", FORMATS)] | None = None
     header: bool | None = None
     columns: tuple[str, str] | None = None
+    delimiter: str | None = None
+    comments: bool | None = None
+    encoding: str = "utf-8"
+    part: str | None = None
 
     @field_validator("path")
     @classmethod
