@@ -23,6 +23,7 @@ RUNS = {
 }
 # Undirected controllability costs more for each run, and its exact rank most of all.
 MATCHING_RUNS, RANK_RUNS = 12, 1
+SMALL = 4_000  # nodes + edges under which the probe runs twice: there runs are noisier, and cheaper
 BATCHES = 100
 MEMORY = 0.7  # the weight of the previous batch's scores, which evens out the sampling
 # A stream of its own, so that no probe repeats a run that a label was made from.
@@ -34,7 +35,8 @@ def probe_curves(net: Network, task: str) -> np.ndarray:
     measure, _, attack = TASKS[task]
     rng, nodes = np.random.default_rng(STREAM), net.num_nodes
     count = RUNS[attack][measure] if net.directed or measure == "connectivity" else MATCHING_RUNS
-    orders = PROBES[attack](net, count, rng).astype(np.uint32)
+    repeats = 2 if nodes + net.num_edges < SMALL else 1
+    orders = np.concatenate([PROBES[attack](net, count, rng) for _ in range(repeats)]).astype(np.uint32)
     by_degree = _degree_orders(net, 2, rng)
     runs = _curves(net, orders, measure)
     left = nodes - point_steps(nodes, FINE_POINTS)
@@ -113,6 +115,9 @@ def _rough_betweenness_orders(net: Network, runs: int, rng: Generator) -> np.nda
         sources = max(LANES, int(30 * nodes / (1 + fresh.sum())))
         batch = max(1, min(round(nodes / BATCHES), int(np.count_nonzero(scores)) // 4))
         top = np.argsort(-scores, kind="stable")[:batch]
+        # Of two neighbours the lesser waits, since its paths mostly vanish with the other.
+        among = Adjacency(*induce(*part, top.astype(np.uint32))[:2])
+        top = np.delete(top, np.maximum(among.origins, among.targets))
         removed.append(left[top])
         left, scores = np.delete(left, top), np.delete(scores, top)
     return np.hstack([np.tile(np.concatenate(removed), (runs, 1)), rng.permuted(np.tile(left, (runs, 1)), axis=1)])
