@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from pathlib import Path
 from unicodedata import is_normalized
@@ -161,7 +162,23 @@ def test_whatever_the_csv_module_writes_comes_back(read, edges, delimiter):
     assert labelled_edges(read(text.getvalue())) == set(edges)
 
 
+@pytest.mark.parametrize("names", ["0123", "1234", "abcd"])
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    pairs=st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=5),
+    weights=st.sampled_from([[], ["1"], ["0.5"], ["2", "1999"]]),
+)
+def test_a_tiny_edge_list_is_never_misread(read, names, pairs, weights):
+    edges = [(names[tail], names[head]) for tail, head in pairs]
+    try:
+        assert labelled_edges(read("\n".join(" ".join([*edge, *weights]) for edge in edges))) == set(edges)
+    except InputError as error:
+        assert re.search("--format edges|--no-header", str(error))
+        assert weights or len(edges) < 3 or names == "abcd"
+
+
 def test_labels_stay_as_typed(read):
+    assert list(read("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n").labels) == ["(0, 0)", "(0, 1)", "(1, 1)"]
     assert list(read("007 7\n7 NA\nNA Köln\nKöln köln\n").labels) == ["007", "7", "Köln", "NA", "köln"]
     assert list(read("10 9\n9 123456789012\n").labels) == ["9", "10", "123456789012"]
     assert read("Köln a\nKo\u0308ln a\n").num_nodes == 2

@@ -43,8 +43,8 @@ def find_layout(rows: Rows) -> Layout | None:
     side = rows.column(0).to_pylist()
     names = _row_labels(top[len(top) - len(rows) + 1 :], side[1:])
     corner_is_text, top_is_text, side_is_text = ~matches(pa.array([top[0], top[-1], side[-1]]), NUMBER)
-    top_counts = top in ([str(first + at) for at in range(width)] for first in (0, 1))
-    names_match = len(rows) >= max(2, width) and sorted(set(names)) == sorted(side[1:])
+    top_counts = width > 2 and top in ([str(first + at) for at in range(width)] for first in (0, 1))
+    names_match = max(2, width) <= len(rows) <= rows.spans.max() and sorted(set(names)) == sorted(side[1:])
     if names_match and (corner_is_text or len(top) < len(rows)):
         return Layout(rows[1:], names, True) if matches(rows[1:SAMPLE_ROWS].after(1)[0], NUMBER).any() else None
     if len(rows) - 1 == width == len(top) and (top_is_text or top_counts) and not (side_is_text or known_columns(top)):

@@ -35,9 +35,11 @@ def read_table(rows: Rows, options: Options) -> Listing:
 
 def _named(row: list[str], options: Options) -> tuple[int, int] | None:
     """The edge columns, if `row` names them."""
-    if options.columns and not all(str(choice).isdigit() for choice in options.columns):
-        return named_columns(row, options.columns)
-    return known_columns(row)
+    return named_columns(row, options.columns) if options.columns and _by_name(options) else known_columns(row)
+
+
+def _by_name(options: Options) -> bool:
+    return not all(str(choice).isdigit() for choice in options.columns or ())
 
 
 def _recur(labels: Sequence[str], rows: Rows, columns: Sequence[int] = (0, 1)) -> bool:
@@ -62,7 +64,9 @@ def _count_titles(rows: Rows, options: Options) -> int:
             return header
     for index, row in enumerate(top):
         is_label = matches(pa.array(row[:1]), NUMBER)[0] or not row[0]
-        is_odd = len(row) == 1 or (numbered and len(row) != usual and not _numeric(rows[index : index + 1], 1))
+        is_odd = len(row) == 1 or (
+            numbered and not options.header and len(row) != usual and not _numeric(rows[index : index + 1], 1)
+        )
         if is_label or not is_odd or _named(row, options) or _recur(row[:2], rows[index + 1 :]):
             return index
     return len(top)
@@ -73,9 +77,7 @@ def _has_header(rows: Rows, options: Options) -> bool:
         return options.header
     first, rest = rows.row(0), rows[1:]
     named = _named(first, options)
-    if options.columns and not all(str(choice).isdigit() for choice in options.columns):
-        return True
-    if named and not all(WEAK_NAMES.fullmatch(plain(first[column])) for column in named):
+    if _by_name(options) or (named and not all(WEAK_NAMES.fullmatch(plain(first[column])) for column in named)):
         return True
     columns = named or (options.columns and named_columns(first, options.columns)) or (0, 1)
     is_number = matches(pa.array(first), NUMBER)
@@ -154,9 +156,8 @@ def edges_from_columns(
             if set(kinds.unique().to_pylist()) <= {"directed", "undirected"}:
                 listing.declare(matches(kinds, "^directed"))
                 others.remove(at)
-    if [names[at] for at in others] == ["3"] and pc.all(
-        pc.equal(column(others[0]), "{}")
-    ).as_py():  # NetworkX's "no attributes"
+    # NetworkX writes {} for an edge without attributes.
+    if [names[at] for at in others] == ["3"] and pc.all(pc.equal(column(2), "{}")).as_py():
         others = []
     if others:
         shown = ", ".join(repr(names[at]) if not names[at].isdigit() else f"column {names[at]}" for at in others[:5])

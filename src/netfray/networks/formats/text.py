@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 from netfray.networks.formats.columns import known_columns
 from netfray.networks.formats.delimiters import find_delimiter
 from netfray.networks.formats.listing import Listing, counted_labels
+from netfray.networks.formats.options import Options
 from netfray.networks.formats.rows import NUMBER, Rows, matches
 from netfray.networks.formats.sources import Source
 from netfray.networks.formats.tables import read_table
 
 PREAMBLE = re.compile(r"(?:[ \t]*(?:[#%].*)?\n){0,200}")
 KONECT = re.compile(r"\s*% *(sym|asym|bip)\b.*\n(?:% *\d+ +(\d+) +(\d+) *\n)?", re.I)
+TUPLES = re.compile(r"\([^()\n]*\) \([^()\n]*\)(\s|$)")
 SNAP_DIRECTION = re.compile(r"^[#%] *(un)?directed\b", re.I | re.M)
 SNAP_COUNTS = re.compile(r"nodes: *(\d+)\s+edges: *(\d+)", re.I)
 
@@ -25,7 +27,9 @@ def read_text_table(source: Source) -> Listing:
     konect, counts = KONECT.match(preamble), SNAP_COUNTS.search(preamble)
     if konect or counts:
         options = options._replace(format=options.format or "edges")
-    rows = _rows(source)
+    if TUPLES.match(text):  # NetworkX's grids
+        text = re.sub(r"\([^()\n]*\)", r'"\g<0>"', text)
+    rows = _rows(text, options)
     listing = read_table(rows, options)
     if rows.comments > len(re.findall(r"(?m)^\s*[#%]", preamble)):
         listing.remarks.append("comment lines among the data skipped")
@@ -65,7 +69,7 @@ def read_adjacency_list(source: Source) -> Listing:
         count = re.match(r"\s*\d+ *\n", source.text)
         text, delimiter = re.sub(r"\d+", "", text, count=1) if count else text, " "
         text = text.replace(",", " ")
-    rows = _rows(source, text, delimiter)
+    rows = _rows(text, source.options._replace(delimiter=delimiter))
     neighbours, owners, _ = rows.after(1)
     filled, heads = matches(neighbours, "."), rows.column(0)
     rows.refuse(matches(heads, "^$"), "names no node")
@@ -74,27 +78,22 @@ def read_adjacency_list(source: Source) -> Listing:
     return listing
 
 
-def _rows(source: Source, text: str | None = None, delimiter: str | None = None) -> Rows:
+def _rows(text: str, options: Options) -> Rows:
     """The rows that are no comments. A line like `#python #java` is data if such labels occur as second cells."""
-    text, comments = source.text if text is None else text, source.options.comments
-    rows = Rows.split(text, find_delimiter(text, delimiter or source.options.delimiter), comments is not False)
+    rows = Rows.split(text, find_delimiter(text, options.delimiter), options.comments is not False)
     if not rows.marked.any():
         return rows
     kept, doubtful = ~rows.marked, rows.marked.copy()
     plain_rows, first = rows[kept], int(kept.argmax())
-    if comments is None and not (len(plain_rows) and matches(plain_rows[:1000].column(0), NUMBER).all()):
+    below_header = first and known_columns(rows.row(first - 1))  # such as #source,target
+    if options.comments is None and not (len(plain_rows) and matches(plain_rows[:1000].column(0), NUMBER).all()):
         doubtful &= rows.widths == rows.widths[-1]
-        if first and known_columns(rows.row(first - 1)):
+        if below_header:
             doubtful[:first] = False
         if matches(rows[kept | doubtful].column(1), r"^[#%]\S").any():
             kept |= doubtful
         else:
             rows.refuse(doubtful, "could be a comment or an edge; pass --comments or --no-comments")
-    if (
-        first
-        and not kept[first - 1]
-        and known_columns(rows.row(first - 1))
-        and rows.widths[first - 1] == rows.widths[first]
-    ):
-        kept[first - 1] = not known_columns(rows.row(first))  # a header such as #source,target
+    if below_header and rows.widths[first - 1] == rows.widths[first] and not known_columns(rows.row(first)):
+        kept[first - 1] = True
     return replace(rows[kept], comments=rows.comments + int((~kept).sum()))
