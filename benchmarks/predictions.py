@@ -73,11 +73,11 @@ def published(path):
 
 
 def study(folder):
-    for path in sorted(folder.glob("curves/*/*.parquet")):
+    for path in [path for family in FAMILIES for path in sorted(folder.glob(f"curves/*/{family}.parquet"))]:
         task = path.parent.name
         networks = read_networks(folder / "networks" / TASKS[task].direction / path.name)
         for sample, row in zip(networks, read_rows(path), strict=True):
-            if sample.split == "test" and path.stem in FAMILIES:
+            if sample.split == "test":
                 yield score(sample.net, task, at_points(row["expected"]))
 
 

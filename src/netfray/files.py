@@ -1,6 +1,5 @@
 """Writing files whole or not at all, and the version that stored files carry."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     path = path.resolve()
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    scratch = path.with_name(f".partial.{path.name}")  # a killed job's leftover is taken up by its rerun
     try:
         yield scratch
         scratch.replace(path)
