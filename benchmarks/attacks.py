@@ -123,7 +123,7 @@ def jobs(tiger_python):
         "NumPy",
         controllability,
         False,
-        at(10**3) + real("netscience", "power"),
+        at(10**3) + real("celegansneural", "netscience"),
     )
     for by, score, networks in [
         ("betweenness", igraph.Graph.betweenness, at(500, 1000) + real("celegansneural", "power")),
@@ -140,6 +140,21 @@ def jobs(tiger_python):
             yield f"whole {by} attack", "TIGER", partial(tiger, tiger_python, by), False, [("er", nodes)]
 
 
+def compare_core_counts():
+    every = len(os.sched_getaffinity(0))
+    print(f"\n| job | 1 core, s | {every} cores, s |\n| --- | --- | --- |")
+    for name, nodes, by, measure, runs in [
+        ("10,000 random runs, connectivity", 1000, "random", "connectivity", 10_000),
+        ("100 random runs, undirected controllability", 1000, "random", "controllability", 100),
+        ("100 degree runs, connectivity", 100_000, "degree", "connectivity", 100),
+    ]:
+        job, seconds = partial(netfray.attack, network("er", nodes, False), by, [measure], runs), []
+        for cores in (1, every):
+            os.environ["OMP_NUM_THREADS"] = str(cores)
+            seconds.append(best_time(job, budget=2))
+        print(f"| {name}, N = {nodes:,} | {seconds[0]:.2f} | {seconds[1]:.2f} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", default="", help="run the jobs whose name holds this word")
@@ -154,6 +169,8 @@ def main():
             seconds = best_time(ours)
             times = f"{theirs * 1e3:,.3f} | {seconds * 1e3:,.3f} | {theirs / seconds:,.1f}"
             print(f"| {job} | {kind} | {net.num_nodes:,} | {peer} | {times} |", flush=True)
+    if arguments.only in "cores":
+        compare_core_counts()
 
 
 if __name__ == "__main__":

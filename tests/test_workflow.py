@@ -210,6 +210,13 @@ def test_users_files_are_tested_or_trained_on_and_rerun_alone(project):
     assert of("load_networks", jobs)
 
 
+def test_a_study_may_have_one_task_one_model_and_no_real_network(project):
+    project.snakemake(tasks=SMOKE["tasks"][:1], models=["pcr"], real_networks={"bundled": []})
+    page = (project.results / "report.html").read_text()
+    assert "PCR has the lowest error" in page or "mean curve has the lowest error" in page
+    assert "Ranking" not in page and "Real networks" not in page
+
+
 def test_a_bad_config_starts_no_job(tmp_path):
     output = Project(tmp_path).snakemake(check=False, fields={"sise": 3})
     assert "Invalid config at fields: unknown key 'sise'; choose from width, size, attributes" in output

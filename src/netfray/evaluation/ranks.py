@@ -33,5 +33,5 @@ def rank_errors(answers: pd.DataFrame, spectra: pd.DataFrame) -> pd.DataFrame:
         rows += [(task, family, ranker, rank_error(estimate, truth)) for ranker, estimate in estimates.items()]
         rows.append((task, family, CHANCE, abs(rankdata(truth)[:, None] - np.arange(1, len(truth) + 1)).mean()))
     table = pd.DataFrame(rows, columns=["task", "family", "ranker", "rank_error"])
-    means = table.groupby(["task", "ranker"], sort=False, as_index=False).rank_error.agg(lambda e: e.mean(skipna=False))
+    means = table.groupby(["task", "ranker"], sort=False).rank_error.mean().reset_index()
     return pd.concat([means.assign(family=ALL_FAMILIES), table])[table.columns]

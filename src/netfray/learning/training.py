@@ -135,7 +135,8 @@ def _resume(
         group, name = path.split("/", 1)
         groups[group][name] = tensor
     model.load_state_dict(groups.pop("model"))
-    best, parameters = groups.pop("best"), list(model.parameters())
+    # Copies, since any tensor of the file keeps all of it mapped in memory.
+    best, parameters = {name: tensor.clone() for name, tensor in groups.pop("best").items()}, list(model.parameters())
     # Fused Adam walks memory directly, so its moments must be laid out like their parameter.
     state = {
         int(index): {
