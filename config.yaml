@@ -11,9 +11,9 @@ networks:
   nodes_by_family: {} # other ranges for some families, such as {tree: [100, 5000]}
   spacing: uniform # of sizes and densities within their ranges; or log
   # Networks per family and direction
-  train: 200
+  train: 150
   validation: 20
-  test: 100
+  test: 50
 
 real_networks:
   # From graph-tool's collection; they join the test set.
@@ -30,7 +30,7 @@ tasks:
 
 # Orders or tie-breaks behind each expected curve, by attack: for training, and for validation and test
 runs: { random: 200, degree: 50, betweenness: 10 }
-held_out_runs: { random: 1000, degree: 100, betweenness: 20 }
+held_out_runs: { random: 600, degree: 100, betweenness: 20 }
 
 # The input of LFR-CNN and PATCHY-SAN
 fields:
@@ -47,10 +47,10 @@ models: [lfr_cnn, patchy_san, pcr, gin, structure_net]
 
 # The learning rate decays to zero over `epochs`. Training stops after `patience` epochs without progress.
 training:
-  lfr_cnn: { epochs: 12, learning_rate: 0.001, batch_size: 16, patience: 10 }
-  patchy_san: { epochs: 30, learning_rate: 0.002, batch_size: 16, patience: 15 }
-  pcr: { epochs: 3, learning_rate: 0.0002, batch_size: 16, patience: 10 }
-  gin: { epochs: 15, learning_rate: 0.002, batch_size: 16, patience: 10 }
-  structure_net: { epochs: 15, learning_rate: 0.003, batch_size: 16, patience: 15 }
+  lfr_cnn: { epochs: 10, learning_rate: 0.001, batch_size: 16, patience: 5 }
+  patchy_san: { epochs: 25, learning_rate: 0.002, batch_size: 16, patience: 12 }
+  pcr: { epochs: 2, learning_rate: 0.0002, batch_size: 16, patience: 10 }
+  gin: { epochs: 12, learning_rate: 0.002, batch_size: 16, patience: 10 }
+  structure_net: { epochs: 8, learning_rate: 0.003, batch_size: 16, patience: 15 }
 
 tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server
