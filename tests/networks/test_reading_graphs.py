@@ -19,6 +19,7 @@ from samples import labelled_edges, networks, to_networkx
 
 import netfray
 from netfray import InputError
+from netfray.attacks.control import driver_nodes
 
 NAMES = ["007", "NA", "Köln", "two words", "a&b", *(f"node{number}" for number in range(40))]
 
@@ -227,3 +228,4 @@ def test_real_directed_networks_give_their_known_driver_nodes(reference_data):
         net = netfray.read(reference_data / "control" / row.pop("file"))
         drivers = netfray.attack(net, "random", ["controllability"]).controllability[0] * net.num_nodes
         assert [net.num_nodes, len(net.edges_and_loops), round(drivers)] == list(map(int, row.values()))
+        assert driver_nodes(net) == round(drivers)

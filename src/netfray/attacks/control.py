@@ -19,10 +19,17 @@ EIGENVALUE_TOLERANCE = 1e-12
 
 def driver_nodes(net: Network, most_work: float = np.inf) -> int | None:
     """Of the intact network; None if its rank takes more than `most_work` multiplications."""
+    nodes = net.num_nodes
+    if net.directed:
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import maximum_bipartite_matching
+
+        arcs = net.edges_and_loops
+        mates = maximum_bipartite_matching(csr_array((np.ones(len(arcs), bool), arcs.T), shape=(nodes, nodes)))
+        return max(1, int(np.count_nonzero(mates < 0)))
     # Leaves arrive first, which keeps the elimination sparse.
-    edges = _by_arrival(net, np.argsort(-net.degrees, kind="stable"))
-    covered = matching_sizes(edges, net.num_nodes) if net.directed else leading_ranks(edges, net.num_nodes, most_work)
-    return max(1, net.num_nodes - int(covered[-1])) if len(covered) == net.num_nodes else None
+    ranks = leading_ranks(_by_arrival(net, np.argsort(-net.degrees, kind="stable")), nodes, most_work)
+    return max(1, nodes - int(ranks[-1])) if len(ranks) == nodes else None
 
 
 def exact_driver_nodes(spectrum: np.ndarray) -> int:

@@ -7,26 +7,39 @@ copies, and a search that fails covers all that it saw, so later searches from t
 
 import numpy as np
 
-from netfray.compute import kernel
+from netfray.compute import kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
+from netfray.progress import report
 
 FREE = 2**32 - 1
+COPIES_PER_CALL = 10_000  # bounds the wait for Ctrl-C
 
 
 def matching_sizes(arcs: np.ndarray, nodes: int) -> np.ndarray:
     """Entry k is the matching's size among the nodes 0..k; `arcs` is (M, 2) and may hold self-loops."""
-    return _grow(*Adjacency.from_arcs(2 * arcs + np.array([0, 1], arcs.dtype), 2 * nodes, both_ways=True))
+    copies = 2 * nodes
+    links = Adjacency.from_arcs(2 * arcs + np.array([0, 1], arcs.dtype), copies, both_ways=True)
+    mate, is_open, gains = np.full(copies, FREE, np.uint32), np.zeros(copies, bool), np.zeros(nodes, np.int64)
+    for first in range(0, copies, COPIES_PER_CALL):
+        _grow(*links, mate, is_open, gains, first, min(first + COPIES_PER_CALL, copies))
+        report("matching", min(first + COPIES_PER_CALL, copies) // 2, nodes)
+        stop_if_abandoned()
+    return gains.cumsum()
 
 
 @kernel
-def _grow(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    copies = len(starts) - 1
-    mate, came_from = np.full(copies, FREE, np.uint32), np.empty(copies, np.uint32)
+def _grow(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    mate: np.ndarray,
+    is_open: np.ndarray,
+    gains: np.ndarray,
+    first: int,
+    last: int,
+) -> None:
     # A copy is open when it has arrived, is not in the cover and was not seen by the current search.
-    is_open = np.zeros(copies, np.bool_)
-    queue = np.empty(copies + 1, np.uint32)
-    sizes, size = np.empty(copies // 2, np.int64), 0
-    for new in range(copies):
+    came_from, queue = np.empty(len(mate), np.uint32), np.empty(len(mate) + 1, np.uint32)
+    for new in range(first, last):
         head = tail = np.uint64(0)
         copy, end = np.uint32(new), np.uint32(FREE)
         while True:
@@ -48,12 +61,10 @@ def _grow(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
             for index in range(tail):
                 is_open[mate[queue[index]]] = True
         else:
-            size += 1
+            gains[new // 2] += 1
             for index in range(tail):
                 is_open[queue[index]] = True
             while end != FREE:
                 copy = came_from[end]
                 mate[end] = copy
                 mate[copy], end = end, mate[copy]
-        sizes[new // 2] = size
-    return sizes
