@@ -12,7 +12,7 @@ from netfray.errors import InputError, choose
 from netfray.networks.convert import as_network
 from netfray.prediction.domain import departure
 from netfray.prediction.predictor import Predictor
-from netfray.prediction.tasks import DIRECTIONS, FINE_POINTS, TASKS, point_steps
+from netfray.prediction.tasks import DIRECTIONS, FINE_POINTS, POINTS, TASKS, point_steps
 
 SHIPPED = Path(__file__).with_name("weights")
 # Nodes left in the further rows at the end, where connectivity shoots up.
@@ -57,7 +57,11 @@ def predict(
         raise UnfamiliarNetworkError(cause, task.attack, task.measure)
 
     [values], [widths] = predictor.curves(predictor.encode(net)[None])
-    nodes, known = net.num_nodes, point_steps(net.num_nodes, len(values))
+    # In a small network several points fall on one removal. The authors' 21 then come first.
+    nodes, points = net.num_nodes, np.arange(len(values))
+    points = np.concatenate([points[:: (len(points) - 1) // (POINTS - 1)], points])
+    known, first = np.unique(point_steps(nodes, len(values))[points], return_index=True)
+    values, widths = values[points[first]], widths[points[first]]
     steps = np.union1d(point_steps(nodes, FINE_POINTS), nodes - LAST_NODES[nodes > LAST_NODES])
     table = {"removed": steps, "fraction": steps / nodes}
     # Both measures are a count of at least 1 over the nodes left, and the count is what changes smoothly.
