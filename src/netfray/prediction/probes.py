@@ -15,7 +15,7 @@ from netfray.networks.clustering import clustering
 from netfray.networks.network import Network
 from netfray.prediction.tasks import FINE_POINTS, TASKS, at_points, point_steps
 
-# Runs by attack and measure. Each takes under a hundredth of an exact betweenness attack at 1,000 nodes.
+# Runs by attack and measure. Each takes about a hundredth of an exact betweenness attack at 1,000 nodes.
 RUNS = {
     "random": {"connectivity": 320, "controllability": 44},
     "degree": {"connectivity": 128, "controllability": 32},
