@@ -10,6 +10,7 @@ import re
 from functools import cache
 from typing import Any
 
+from netfray.networks.bundled import PREFIX
 from netfray.networks.formats.sources import files_of
 from netfray.pipeline.config import Config
 from netfray.pipeline.digests import code_digest, files_digest
@@ -37,8 +38,7 @@ class Plan:
         self.config, self.values = config, config.model_dump(mode="json")
         self.files = {_source_name(file["path"]): file for file in self.values["real_networks"]["files"]}
         families = config.networks.families
-        self.real_sources = [*self.files, *[BUNDLED] * bool(config.real_networks.bundled)]
-        self.sources = families + self.real_sources
+        self.sources = [*families, *self.files, *[BUNDLED] * bool(config.real_networks.bundled)]
         self.training_sources = families + [name for name, file in self.files.items() if file["split"] != "test"]
         self.directions = [name for name in DIRECTIONS if any(TASKS[task].direction == name for task in config.tasks)]
 
@@ -56,7 +56,7 @@ class Plan:
 
     def load(self, wildcards: Any) -> str:
         if wildcards.source == BUNDLED:
-            entries = [{"path": f"{BUNDLED}:{name}", "split": "test"} for name in self.config.real_networks.bundled]
+            entries = [{"path": PREFIX + name, "split": "test"} for name in self.config.real_networks.bundled]
         else:
             entries = [self.files[wildcards.source]]
         return _json(entries=entries, direction=wildcards.direction)

@@ -21,6 +21,11 @@ class Model(NamedTuple):
     def points(self) -> int:
         return FINE_POINTS if self.refines else POINTS
 
+    @property
+    def stride(self) -> int:
+        """How many of the model's points lie from one of the authors' 21 to the next."""
+        return (self.points - 1) // (POINTS - 1)
+
 
 INPUTS = {
     "fields": Inputs("netfray.prediction.fields:receptive_fields"),

@@ -12,7 +12,7 @@ from netfray.errors import InputError, choose
 from netfray.networks.convert import as_network
 from netfray.prediction.domain import departure
 from netfray.prediction.predictor import Predictor
-from netfray.prediction.tasks import DIRECTIONS, FINE_POINTS, POINTS, TASKS, point_steps
+from netfray.prediction.tasks import DIRECTIONS, FINE_POINTS, TASKS, point_steps
 
 SHIPPED = Path(__file__).with_name("weights")
 # Nodes left in the further rows at the end, where connectivity shoots up.
@@ -59,7 +59,7 @@ def predict(
     [values], [widths] = predictor.curves(predictor.encode(net)[None])
     # In a small network several points fall on one removal. The authors' 21 then come first.
     nodes, points = net.num_nodes, np.arange(len(values))
-    points = np.concatenate([points[:: (len(points) - 1) // (POINTS - 1)], points])
+    points = np.concatenate([points[:: predictor.kind.stride], points])
     known, first = np.unique(point_steps(nodes, len(values))[points], return_index=True)
     values, widths = values[points[first]], widths[points[first]]
     steps = np.union1d(point_steps(nodes, FINE_POINTS), nodes - LAST_NODES[nodes > LAST_NODES])

@@ -23,7 +23,7 @@ PREDICTIONS = pa.schema(
 
 def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path) -> None:
     predictor = Predictor.load(weights).to(best_device())
-    test, stride = Split(inputs, curves, "test", POINTS), (predictor.kind.points - 1) // (POINTS - 1)
+    test, stride = Split(inputs, curves, "test", POINTS), predictor.kind.stride
 
     def rows() -> Iterator[dict[str, Any]]:
         for indices in batched(range(len(test)), BATCH_SIZE):
