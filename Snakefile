@@ -1,4 +1,4 @@
-# The robustness-prediction study. `snakemake --cores 8` runs all of it; the targets below run a part.
+# `snakemake --cores 8` runs the robustness-prediction study. The other targets run a part of it, or another study.
 
 from snakemake.utils import min_version
 
@@ -16,6 +16,9 @@ include: "workflow/rules/inputs.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/keynodes.smk"
+include: "workflow/rules/wiring.smk"
+include: "workflow/rules/tracking.smk"
 
 
 rule all:
@@ -42,6 +45,17 @@ rule curves:
 rule models:
     input:
         rules.time_methods.input.weights,
+
+
+rule keynodes:
+    input:
+        "<results>/keynodes/report.html",
+
+
+rule wiring:
+    input:
+        "<results>/wiring/summary.csv",
+        "<results>/wiring/report.html",
 
 
 rule ship:

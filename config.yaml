@@ -53,4 +53,18 @@ training:
   gin: { epochs: 12, learning_rate: 0.002, batch_size: 16, patience: 10 }
   structure_net: { epochs: 8, learning_rate: 0.003, batch_size: 16, patience: 15 }
 
+# The target `keynodes`
+keynodes:
+  # Each is bundled:NAME, a path, or {path: ..., columns: ...} with the options of real_networks.files.
+  networks: ["bundled:lesmis", "bundled:netscience", "bundled:polblogs", "bundled:power", "bundled:as-22july06"]
+  objective: pairs # or largest_component
+  effort: 1 # the search's time is proportional to it
+  # DMGCN trains on this many small networks that resemble each network, and for comparison on as many BA networks.
+  look_alikes: { count: 300, nodes: [50, 150] }
+  training: { epochs: 30, learning_rate: 0.003, batch_size: 32, patience: 30 }
+
+# The target `wiring`
+wiring:
+  systems: []
+
 tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server

@@ -10,6 +10,8 @@ dependencies:
   - numpy
   - scipy
   - pandas
+  - scikit-learn
+  - scikit-image
   - pyarrow
   - safetensors
   - pydantic
@@ -35,6 +37,7 @@ dependencies:
   - pip
   - pip:
       - snakemake>=9.27,<10
+      - snakemake-executor-plugin-slurm
       - snakefmt
       - --editable .
 variables:

@@ -26,6 +26,15 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def damaged_file(path: Path, *faults: type[Exception]) -> Iterator[None]:
+    """Around reading a file that netfray stored; `faults` are how its reader fails on one that was cut short."""
+    try:
+        yield
+    except faults as error:
+        raise InputError(f"{path} is damaged ({error}); delete it and run again") from error
+
+
 def require_known_format(path: Path, version: str | bytes) -> None:
     if int(version) > FORMAT:
         raise InputError(f"{path} has format {int(version)}; this netfray reads up to {FORMAT}, so upgrade it")

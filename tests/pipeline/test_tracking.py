@@ -4,14 +4,16 @@ import sys
 import pytest
 from mlflow import MlflowClient
 
-from netfray.pipeline.tracking import Experiment
+from netfray.pipeline.experiment import Experiment
+from netfray.pipeline.runs import Record
+from netfray.pipeline.tracking import tracked
 
 JOB = """
 import sys
-from netfray.pipeline.tracking import Experiment
+from netfray.pipeline.tracking import tracked
 from mlflow.telemetry import get_telemetry_client
 
-with Experiment("sqlite:///mlflow.db", "study").run(sys.argv[1], {}):
+with tracked("sqlite:///mlflow.db", "study", sys.argv[1], {}):
     assert get_telemetry_client() is None
 """
 
@@ -27,11 +29,11 @@ def test_eight_jobs_on_an_empty_store_land_in_one_experiment_without_telemetry(t
 
 def test_a_name_belongs_to_the_latest_run_and_none_stays_running(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    experiment = Experiment(f"sqlite:///{tmp_path}/mlflow.db", "study")
-    experiment.client.create_run(experiment.id, run_name="model")
-    with pytest.raises(ZeroDivisionError), experiment.run("model", {}):
+    experiment = Experiment(uri := f"sqlite:///{tmp_path}/mlflow.db", "study")
+    experiment.start(Record("model", {}))
+    with pytest.raises(ZeroDivisionError), tracked(uri, "study", "model", {}):
         raise ZeroDivisionError
-    with experiment.run("model", {}):
+    with tracked(uri, "study", "model", {}):
         pass
     assert {run.info.status: run.info.run_name for run in experiment.client.search_runs([experiment.id])} == {
         "KILLED": "model (superseded)",

@@ -18,3 +18,8 @@ training:
   pcr: { epochs: 1 }
   gin: { epochs: 1 }
   structure_net: { epochs: 1 }
+keynodes:
+  networks: ["bundled:karate", "bundled:lesmis"]
+  effort: 0.05
+  look_alikes: { count: 20, nodes: [20, 40] }
+  training: { epochs: 2 }

@@ -9,8 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from netfray.errors import InputError
-from netfray.files import FORMAT, FORMAT_KEY, replacing, require_known_format
+from netfray.files import FORMAT, FORMAT_KEY, damaged_file, replacing, require_known_format
 
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], note: Mapping[str, Any]) -> None:
@@ -20,10 +19,7 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], note: Mapping[str, A
 
 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    try:
-        with safe_open(path, "pt") as file:
-            note = json.loads(file.metadata()["note"])
-            require_known_format(path, note.pop(FORMAT_KEY))
-            return {name: file.get_tensor(name) for name in file.keys()}, note  # noqa: SIM118
-    except SafetensorError as error:
-        raise InputError(f"{path} is damaged ({error}); delete it and run again") from error
+    with damaged_file(path, SafetensorError), safe_open(path, "pt") as file:
+        note = json.loads(file.metadata()["note"])
+        require_known_format(path, note.pop(FORMAT_KEY))
+        return {name: file.get_tensor(name) for name in file.keys()}, note  # noqa: SIM118

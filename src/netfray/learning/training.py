@@ -1,33 +1,29 @@
-"""The one training loop: Adam with cosine decay, validation, early stopping and resume."""
+"""The one training loop: cosine decay, validation, early stopping and resume."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
+from netfray.learning.examples import Examples, batches
+from netfray.learning.recording import Recorded
 from netfray.progress import report
 
-type Loss = Callable[[Tensor, Tensor], Tensor]
-
-
-class Examples(Protocol):
-    def __len__(self) -> int: ...
-
-    def batch(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Inputs and targets."""
+type Loss = Callable[[Any, Any], Tensor]
 
 
 class Schedule(NamedTuple):
     epochs: int
     learning_rate: float
     batch_size: int
-    patience: int  # epochs without a better validation loss before training stops
+    patience: float = math.inf  # epochs without a better validation loss before training stops
 
 
 class Epoch(NamedTuple):
@@ -55,75 +51,87 @@ def fit(
     model: nn.Module,
     loss: Loss,
     train: Examples,
-    validation: Examples,
+    validation: Examples | None,
     schedule: Schedule,
     seed: int,
     checkpoint: Checkpoint | None = None,
     on_epoch: Callable[[Epoch], None] = lambda _: None,
+    *,
+    before_epoch: Callable[[int], None] = lambda _: None,
+    optimiser: Optimizer | None = None,
+    device: torch.device | None = None,
+    recordable: bool = False,
 ) -> list[Epoch]:
-    """Train `model` and leave it with the weights of its best epoch.
+    """Train `model`, by default with Adam, and leave it with the weights of its best epoch.
 
+    Without `validation` the last epoch is kept, and its training loss stands for both. `before_epoch` gets the
+    number of epochs done. A `recordable` step runs on a GPU as one graph; see `Recorded`.
     A resumed training ends exactly as an unbroken one would, and `on_epoch` hears of its earlier epochs too.
     """
-    device = best_device()
-    optimiser = torch.optim.Adam(model.to(device).parameters(), schedule.learning_rate, fused=True)
+    device = device or best_device()
+    recorded = recordable and device.type == "cuda"
+    model.to(device)
+    optimiser = optimiser or torch.optim.Adam(model.parameters(), fused=True, capturable=recorded)
     history, best = _resume(checkpoint, model, optimiser)
+    rate = torch.zeros((), device=device)  # a recorded step reads it from the GPU's memory
+
+    def step(inputs: Any, targets: Any) -> Tensor:
+        value = loss(model(inputs), targets)
+        value.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+        return value.detach()
+
+    take_step = Recorded(step) if recorded else step
     for epoch in history:
         on_epoch(epoch)
     while len(history) < schedule.epochs:
-        if history and len(history) - best_epoch(history).epoch >= schedule.patience:
+        if validation and history and len(history) - best_epoch(history).epoch >= schedule.patience:
             break
         number, rng = len(history) + 1, np.random.default_rng([seed, len(history)])
         torch.manual_seed(rng.integers(2**63))
+        before_epoch(len(history))
         model.train()
         total, seen = torch.zeros((), device=device), 0
-        for inputs, targets in _batches(train, rng.permutation(len(train)), schedule.batch_size, device):
+        for inputs, targets, count in batches(train, rng.permutation(len(train)), schedule.batch_size, device):
             elapsed = (len(history) + seen / len(train)) / schedule.epochs
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * (1 + math.cos(math.pi * elapsed)) / 2
-            value = loss(model(inputs), targets)
-            value.backward()
-            optimiser.step()
-            optimiser.zero_grad()
-            total += value.detach() * len(targets)
-            seen += len(targets)
+            now = schedule.learning_rate * (1 + math.cos(math.pi * elapsed)) / 2
+            for group in optimiser.param_groups:
+                group["lr"] = rate.fill_(now) if recorded else now
+            total.add_(take_step(inputs, targets), alpha=count)
+            seen += count
             report(f"epoch {number} of {schedule.epochs}", seen, len(train))
-        epoch = Epoch(number, total.item() / seen, _mean_loss(model, loss, validation, schedule.batch_size))
+        mean = total.item() / seen
+        epoch = Epoch(number, mean, _mean_loss(model, loss, validation, schedule, device) if validation else mean)
         if not math.isfinite(epoch.train_loss + epoch.validation_loss):
             raise FloatingPointError(f"the loss became NaN or infinite in epoch {number}; lower the learning rate")
         history.append(epoch)
-        if best_epoch(history) is epoch:
+        if validation and best_epoch(history) is epoch:
             best = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
         if checkpoint:
             _save(checkpoint, model, optimiser, history, best)
         on_epoch(epoch)
-    model.load_state_dict(best)
+    if best:
+        model.load_state_dict(best)
     model.eval()
     return history
 
 
-def _batches(examples: Examples, order: np.ndarray, size: int, device: torch.device) -> Iterator[tuple[Tensor, Tensor]]:
-    for first in range(0, len(order), size):
-        inputs, targets = examples.batch(order[first : first + size])
-        yield torch.as_tensor(inputs, device=device), torch.as_tensor(targets, device=device)
-
-
 @torch.no_grad()
-def _mean_loss(model: nn.Module, loss: Loss, examples: Examples, batch_size: int) -> float:
+def _mean_loss(model: nn.Module, loss: Loss, examples: Examples, schedule: Schedule, device: torch.device) -> float:
     model.eval()
-    parts = _batches(examples, np.arange(len(examples)), batch_size, best_device())
-    return sum(loss(model(inputs), targets).item() * len(targets) for inputs, targets in parts) / len(examples)
+    parts = batches(examples, np.arange(len(examples)), schedule.batch_size, device)
+    return float(sum(loss(model(inputs), targets) * count for inputs, targets, count in parts)) / len(examples)
 
 
-def _save(
-    checkpoint: Checkpoint, model: nn.Module, optimiser: torch.optim.Optimizer, history: list[Epoch], best: dict
-) -> None:
+def _save(checkpoint: Checkpoint, model: nn.Module, optimiser: Optimizer, history: list[Epoch], best: dict) -> None:
     groups = {"model": model.state_dict(), "best": best, **optimiser.state_dict()["state"]}
     tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
     save_tensors(checkpoint.path, tensors, {"key": checkpoint.key, "history": history})
 
 
 def _resume(
-    checkpoint: Checkpoint | None, model: nn.Module, optimiser: torch.optim.Optimizer
+    checkpoint: Checkpoint | None, model: nn.Module, optimiser: Optimizer
 ) -> tuple[list[Epoch], dict[str, Tensor]]:
     if checkpoint is None or not checkpoint.path.exists():
         return [], {}
@@ -136,7 +144,10 @@ def _resume(
         groups[group][name] = tensor
     model.load_state_dict(groups.pop("model"))
     # Copies, since any tensor of the file keeps all of it mapped in memory.
-    best, parameters = {name: tensor.clone() for name, tensor in groups.pop("best").items()}, list(model.parameters())
+    best, parameters = (
+        {name: tensor.clone() for name, tensor in groups.pop("best", {}).items()},
+        list(model.parameters()),
+    )
     # Fused Adam walks memory directly, so its moments must be laid out like their parameter.
     state = {
         int(index): {

@@ -1,72 +1,69 @@
-"""Runs in MLflow. A study is an experiment, in which each name belongs to the latest run."""
+"""How a stage tracks a run: in a record under results/, and in MLflow for as long as that answers."""
 
 import logging
-import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # read when MLflow is imported
+from netfray.pipeline.experiment import Experiment
+from netfray.pipeline.runs import Record, record_path
 
-from filelock import FileLock
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run
-from mlflow.utils.time import get_current_time_millis
-
-from netfray.prediction.tasks import TASKS
-
-LOCK = Path("mlflow.db.lock")
-DESCRIPTION = "mlflow.note.content"
-ABOUT = (
-    'Choose "Model training" at the top left to see the runs. '
-    "RA, TD and TB are the random, degree and betweenness attacks."
-)
-ATTACK_CODES = {"random": "RA", "degree": "TD", "betweenness": "TB"}
+logger = logging.getLogger(__name__)
 
 
-class Experiment:
-    def __init__(self, uri: str, study: str) -> None:
-        logging.getLogger("mlflow").setLevel(logging.WARNING)
-        # Creating the schema and creating the experiment both race on first use.
-        with FileLock(LOCK):
-            self.client = MlflowClient(uri)
-            found = self.client.get_experiment_by_name(study)
-            if found is None:
-                self.id = self.client.create_experiment(study, tags={DESCRIPTION: ABOUT})
-            else:
-                self.id = found.experiment_id
-                if found.lifecycle_stage == "deleted":
-                    self.client.restore_experiment(self.id)
+class Tracker:
+    def __init__(self, uri: str, study: str, record: Record) -> None:
+        self.uri, self.study, self.record = uri, study, record
+        self.run = self.send(lambda experiment: experiment.start(record))
 
-    @contextmanager
-    def run(self, name: str, parameters: Mapping[str, Any]) -> Iterator[str]:
-        """A new run's id. Earlier runs of that name stay for comparison, marked as superseded."""
-        for earlier in self.runs_named(name):
-            status = "KILLED" if earlier.info.status == "RUNNING" else earlier.info.status
-            self.client.update_run(earlier.info.run_id, status, f"{name} (superseded)")
-        run = self.client.create_run(self.id, run_name=name).info.run_id
-        status = "FAILED"
-        try:
-            self.client.log_batch(run, params=[Param(key, str(value)) for key, value in parameters.items()])
-            yield run
-            status = "FINISHED"
-        finally:
-            self.client.set_terminated(run, status)
+    def log(self, metrics: Mapping[str, float], step: int = 0) -> None:
+        entries = [(key, float(value), step) for key, value in metrics.items()]
+        self.record.metrics += entries
+        self.send(lambda experiment: experiment.log(self.run, entries))
 
-    def runs_named(self, name: str) -> list[Run]:
-        return self.client.search_runs([self.id], f"attributes.run_name = '{name}'")
+    def attach(self, *files: Path, folder: str | None = None) -> None:
+        """The files go to MLflow when the run ends."""
+        self.record.files += [(str(file), folder) for file in files]
 
-    def log_metrics(self, run: str, metrics: Mapping[str, float], step: int = 0) -> None:
-        now = get_current_time_millis()
-        self.client.log_batch(run, [Metric(key, float(value), now, step) for key, value in metrics.items()])
+    def amend(self, name: str, metrics: Mapping[str, float]) -> None:
+        """Add metrics to the finished run of another job."""
+        if (path := record_path(self.study, name)).exists():
+            other = Record.load(path)
+            other.metrics = [it for it in other.metrics if it[0] not in metrics]
+            other.metrics += [(key, float(value), 0) for key, value in metrics.items()]
+            other.save(self.study)
+            self.send(lambda experiment: experiment.restore(other))
 
-    def log_files(self, run: str, *files: Path, folder: str | None = None) -> None:
-        for file in files:
-            self.client.log_artifact(run, str(file), folder)
+    def send(self, call: Callable[[Experiment], Any]) -> Any:
+        """After one failure the job goes on without MLflow."""
+        if (self.uri, self.study) not in _unreachable:
+            try:
+                return call(_experiment(self.uri, self.study, Path.cwd()))
+            except Exception as error:
+                _unreachable.add((self.uri, self.study))
+                logger.exception("MLflow failed")
+                remedy = "The job goes on; `snakemake restore` logs it later."
+                print(f"MLflow did not take the run ({type(error).__name__}). {remedy}", file=sys.stderr)
 
 
-def training_run_name(task: str, model: str) -> str:
-    """Short at the front, since the UI's list shows only some twenty characters."""
-    measure, direction, attack = TASKS[task]
-    return f"{model} {ATTACK_CODES[attack]} {measure}, {direction}"
+_unreachable: set[tuple[str, str]] = set()
+
+
+@cache
+def _experiment(uri: str, study: str, folder: Path) -> Experiment:
+    return Experiment(uri, study)
+
+
+@contextmanager
+def tracked(uri: str, study: str, name: str, parameters: Mapping[str, Any]) -> Iterator[Tracker]:
+    tracker = Tracker(uri, study, Record(name, {key: str(value) for key, value in parameters.items()}))
+    try:
+        yield tracker
+        tracker.record.save(study)
+    except BaseException:
+        tracker.send(lambda experiment: experiment.client.set_terminated(tracker.run, "FAILED"))
+        raise
+    tracker.send(lambda experiment: experiment.finish(tracker.run, tracker.record))

@@ -1,11 +1,9 @@
 """A graph isomorphism network (Xu et al., ICLR 2019), read out by the mean over nodes of every layer."""
 
-import warnings
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
+from netfray.learning.propagation import Propagation
 from netfray.prediction.tasks import POINTS
 
 CHANNELS = 48
@@ -35,34 +33,15 @@ class Embedding(nn.Module):
         if not batch[0, 0, 1]:
             arcs = torch.cat([arcs, arcs.flip(0)], dim=1)
         owners = torch.repeat_interleave(sizes)
-        forward, backward = (_matrix(it, len(owners)) for it in (arcs, arcs.flip(0)))
-        degrees = torch.stack([it.crow_indices().diff() for it in (forward, backward)], dim=1).float()
+        forward = Propagation.along(arcs, len(owners))
+        degrees = torch.stack([it.crow_indices().diff() for it in forward], dim=1).float()
         states = [self.start(torch.cat([degrees.log1p() - 1.5, 2 / (1 + degrees)], dim=1))]
         for layer in self.layers:
-            sums = _Sum.apply(forward, backward, states[-1]), _Sum.apply(backward, forward, states[-1])
+            sums = forward(states[-1]), forward.reversed()(states[-1])
             states.append(layer(torch.cat([states[-1], sums[0] / 4, sums[1] / 4], dim=1)))
         nodes = torch.cat(states, dim=1)
         means = nodes.new_zeros(len(sizes), nodes.shape[1]).index_add(0, owners, nodes) / sizes[:, None]
         return torch.cat([means, sizes.log()[:, None] - 5.5], dim=1)
-
-
-def _matrix(arcs: Tensor, nodes: int) -> Tensor:
-    with warnings.catch_warnings(action="ignore"):  # torch calls its CSR tensors beta
-        ones = torch.ones(arcs.shape[1], device=arcs.device)
-        return torch.sparse_coo_tensor(arcs, ones, (nodes, nodes)).to_sparse_csr()
-
-
-class _Sum(torch.autograd.Function):
-    """A sparse product whose gradient uses the transpose at hand; torch would build it anew for each layer."""
-
-    @staticmethod
-    def forward(context: Any, matrix: Tensor, transpose: Tensor, states: Tensor) -> Tensor:
-        context.transpose = transpose
-        return matrix @ states
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
-        return None, None, context.transpose @ gradient.contiguous()
 
 
 def build(shape: tuple[int, ...]) -> nn.Module:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
-from netfray.learning.training import Examples
+from netfray.learning.examples import Examples
 from netfray.networks.network import Network
 from netfray.prediction.catalogue import INPUTS, MODELS
 from netfray.prediction.domain import Domain

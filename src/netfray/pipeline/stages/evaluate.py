@@ -13,7 +13,8 @@ from netfray.evaluation.ranks import rank_errors
 from netfray.evaluation.significance import compare_models
 from netfray.networks.storage import read_rows
 from netfray.pipeline.datasets import read_labels
-from netfray.pipeline.tracking import Experiment, training_run_name
+from netfray.pipeline.runs import training_run_name
+from netfray.pipeline.tracking import Tracker, tracked
 from netfray.prediction.tasks import TASKS
 from netfray.spreadsheets import write_csv
 
@@ -71,11 +72,10 @@ def run(
     for name, figure in study_figures(results):
         figure.savefig(figures / f"{name}.png")
 
-    experiment = Experiment(tracking, study)
-    with experiment.run("evaluation", {"tasks": tasks, "models": models, **sizes}) as run_id:
-        experiment.log_files(run_id, *tables, timing, folder="tables")
-        experiment.log_files(run_id, *figures.iterdir(), folder="figures")
-        _log_scores(experiment, run_id, results)
+    with tracked(tracking, study, "evaluation", {"tasks": tasks, "models": models, **sizes}) as tracker:
+        tracker.attach(*tables, timing, folder="tables")
+        tracker.attach(*figures.iterdir(), folder="figures")
+        _log_scores(tracker, results)
 
 
 def _answers(task: str, curves: list[Path], predicted: pd.DataFrame) -> pd.DataFrame:
@@ -88,11 +88,10 @@ def _answers(task: str, curves: list[Path], predicted: pd.DataFrame) -> pd.DataF
     return pd.concat([labels.merge(predicted, on=["task", "network"]), baseline])
 
 
-def _log_scores(experiment: Experiment, run_id: str, results: dict[str, pd.DataFrame]) -> None:
+def _log_scores(tracker: Tracker, results: dict[str, pd.DataFrame]) -> None:
     """Test errors go to the training runs too, where the UI can compare them with the parameters."""
     errors, ranks = (table[table.family == ALL_FAMILIES] for table in (results["errors"], results["rank_errors"]))
-    experiment.log_metrics(run_id, {f"rank_error/{it.task}/{it.ranker}": it.rank_error for it in ranks.itertuples()})
-    experiment.log_metrics(run_id, {f"error/{it.task}/{it.model}": it.error_expected for it in errors.itertuples()})
+    tracker.log({f"rank_error/{it.task}/{it.ranker}": it.rank_error for it in ranks.itertuples()})
+    tracker.log({f"error/{it.task}/{it.model}": it.error_expected for it in errors.itertuples()})
     for row in errors.to_dict("records"):
-        for training in experiment.runs_named(training_run_name(row["task"], row["model"])):
-            experiment.log_metrics(training.info.run_id, {f"test_{name}": row[name] for name in ERRORS})
+        tracker.amend(training_run_name(row["task"], row["model"]), {f"test_{name}": row[name] for name in ERRORS})

@@ -13,8 +13,9 @@ from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, 
 from netfray.networks.storage import read_networks
 from netfray.pipeline.datasets import Split
 from netfray.pipeline.digests import files_digest
+from netfray.pipeline.runs import training_run_name
 from netfray.pipeline.seeds import seed_for
-from netfray.pipeline.tracking import Experiment, training_run_name
+from netfray.pipeline.tracking import tracked
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
@@ -61,13 +62,12 @@ def run(
     # Snakemake deletes a job's outputs before it starts, so the checkpoint is not one of them.
     checkpoint = Checkpoint(weights.with_name("resume.safetensors"), key=json.dumps(parameters))
 
-    experiment = Experiment(tracking, study)
-    with experiment.run(training_run_name(task, model), parameters | {"device": best_device()}) as run_id:
+    with tracked(tracking, study, training_run_name(task, model), parameters | {"device": best_device()}) as tracker:
 
         def log(epoch: Epoch) -> None:
             logger.info("%s", epoch)
             losses = {"train_loss": epoch.train_loss, "validation_loss": epoch.validation_loss}
-            experiment.log_metrics(run_id, losses, step=epoch.epoch)
+            tracker.log(losses, step=epoch.epoch)
 
         history = fit(predictor, predictor.loss, train, validation, Schedule(**schedule), own_seed, checkpoint, log)
         best = best_epoch(history)
@@ -81,6 +81,6 @@ def run(
         with replacing(record) as scratch:
             epochs = [epoch._asdict() for epoch in history]
             scratch.write_text(json.dumps(parameters | outcome | {"history": epochs}, indent=2))
-        experiment.log_metrics(run_id, outcome)
-        experiment.log_files(run_id, weights, record)
+        tracker.log(outcome)
+        tracker.attach(weights, record)
     checkpoint.path.unlink()

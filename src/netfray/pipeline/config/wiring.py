@@ -1,0 +1,7 @@
+"""The config of the target `wiring`."""
+
+from netfray.pipeline.config.sections import Section
+
+
+class Wiring(Section):
+    systems: list[str]

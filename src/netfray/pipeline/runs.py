@@ -1,0 +1,53 @@
+"""A finished run's record in results/<study>/runs/, from which MLflow's copy can be rebuilt."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from netfray.files import FORMAT_KEY, STAMP, damaged_file, replacing, require_known_format
+from netfray.prediction.tasks import TASKS
+
+ATTACK_CODES = {"random": "RA", "degree": "TD", "betweenness": "TB"}
+
+
+@dataclass
+class Record:
+    name: str
+    parameters: dict[str, str]
+    metrics: list[tuple[str, float, int]] = field(default_factory=list)  # key, value, step
+    files: list[tuple[str, str | None]] = field(default_factory=list)  # path, and folder among the artifacts
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    def save(self, study: str) -> None:
+        records_of(study).mkdir(parents=True, exist_ok=True)
+        with replacing(record_path(study, self.name)) as scratch:
+            scratch.write_text(json.dumps(STAMP | asdict(self)))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with damaged_file(path, ValueError):
+            values = json.loads(path.read_text())
+        require_known_format(path, values.pop(FORMAT_KEY))
+        return cls(**values)
+
+
+def records_of(study: str) -> Path:
+    return Path("results", study, "runs")
+
+
+def record_path(study: str, name: str) -> Path:
+    return records_of(study) / f"{name_key(name)}.json"
+
+
+def name_key(name: str) -> str:
+    """Safe in a path and in MLflow's filters, whatever the name holds."""
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+def training_run_name(task: str, model: str) -> str:
+    """Short at the front, since the UI's list shows only some twenty characters."""
+    measure, direction, attack = TASKS[task]
+    return f"{model} {ATTACK_CODES[attack]} {measure}, {direction}"
