@@ -8,6 +8,7 @@ from netfray.prediction.tasks import FINE_POINTS, POINTS
 class Inputs(NamedTuple):
     encoder: str  # a function of a network and of the settings in the config section of the same name
     by_task: bool = False  # the encoder takes the task too
+    ragged: bool = False  # the length differs from network to network
 
 
 class Model(NamedTuple):
@@ -30,7 +31,7 @@ class Model(NamedTuple):
 INPUTS = {
     "fields": Inputs("netfray.prediction.fields:receptive_fields"),
     "images": Inputs("netfray.prediction.images:adjacency_image"),
-    "graphs": Inputs("netfray.prediction.graphs:edge_array"),
+    "graphs": Inputs("netfray.prediction.graphs:edge_array", ragged=True),
     "probes": Inputs("netfray.prediction.probes:probe_curves", by_task=True),
 }
 

@@ -6,25 +6,22 @@ from torch import Tensor, nn
 from netfray.learning.propagation import Propagation
 from netfray.prediction.tasks import POINTS
 
-CHANNELS = 48
-LAYERS = 3
-
 
 class Embedding(nn.Module):
     """From padded edge arrays (see graphs.py) to one vector per network."""
 
-    def __init__(self) -> None:
+    def __init__(self, channels: int, layers: int) -> None:
         super().__init__()
-        self.start = nn.Sequential(nn.Linear(4, CHANNELS), nn.ReLU())
+        self.start = nn.Sequential(nn.Linear(4, channels), nn.ReLU())
         # A layer weighs a node itself, the sum over its successors and that over its predecessors.
         self.layers = nn.ModuleList(
             nn.Sequential(
-                nn.Linear(3 * CHANNELS, CHANNELS),
+                nn.Linear(3 * channels, channels),
                 nn.ReLU(),
-                nn.Linear(CHANNELS, CHANNELS),
-                nn.LayerNorm(CHANNELS),
+                nn.Linear(channels, channels),
+                nn.LayerNorm(channels),
             )
-            for _ in range(LAYERS)
+            for _ in range(layers)
         )
 
     def forward(self, batch: Tensor) -> Tensor:
@@ -44,6 +41,6 @@ class Embedding(nn.Module):
         return torch.cat([means, sizes.log()[:, None] - 5.5], dim=1)
 
 
-def build(shape: tuple[int, ...]) -> nn.Module:
-    hidden = [nn.Linear((LAYERS + 1) * CHANNELS + 1, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
-    return nn.Sequential(Embedding(), *hidden, nn.Linear(256, POINTS))
+def build(shape: tuple[int, ...], channels: int = 48, layers: int = 3) -> nn.Module:
+    hidden = [nn.Linear((layers + 1) * channels + 1, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
+    return nn.Sequential(Embedding(channels, layers), *hidden, nn.Linear(256, POINTS))

@@ -54,7 +54,8 @@ class Predictor(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(networks, 2, points): the curves, and the doubt about each value."""
-        outputs = self.body(inputs)
+        with torch.autocast("cuda", torch.bfloat16, enabled=self.training and inputs.is_cuda, cache_enabled=False):
+            outputs = self.body(inputs).float()
         if not self.kind.refines:
             return torch.stack([self.mean_curve + outputs, torch.ones_like(outputs)], dim=1)
         doubt = CORRECTION * nn.functional.softplus(outputs[:, 1] - 1) + 1e-5

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from netfray.learning.training import best_device
 from netfray.networks.storage import write_rows
-from netfray.pipeline.datasets import Split
+from netfray.pipeline.splits import Split
 from netfray.prediction.predictor import BATCH_SIZE, Predictor
 from netfray.prediction.tasks import POINTS
 from netfray.progress import report

@@ -11,12 +11,12 @@ import torch
 from netfray.files import replacing
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
 from netfray.networks.storage import read_networks
-from netfray.pipeline.datasets import Split
 from netfray.pipeline.digests import files_digest
 from netfray.pipeline.runs import training_run_name
 from netfray.pipeline.seeds import seed_for
+from netfray.pipeline.splits import Split
 from netfray.pipeline.tracking import tracked
-from netfray.prediction.catalogue import MODELS
+from netfray.prediction.catalogue import INPUTS, MODELS
 from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
 
@@ -69,7 +69,18 @@ def run(
             losses = {"train_loss": epoch.train_loss, "validation_loss": epoch.validation_loss}
             tracker.log(losses, step=epoch.epoch)
 
-        history = fit(predictor, predictor.loss, train, validation, Schedule(**schedule), own_seed, checkpoint, log)
+        torch.backends.cudnn.benchmark = True
+        examples = train.kept_on(best_device()), validation.kept_on(best_device())
+        history = fit(
+            predictor,
+            predictor.loss,
+            *examples,
+            Schedule(**schedule),
+            own_seed,
+            checkpoint,
+            log,
+            recordable=not INPUTS[MODELS[model].inputs].ragged,
+        )
         best = best_epoch(history)
         outcome = {
             "epochs_run": len(history),

@@ -1,0 +1,28 @@
+"""One split of a task's stored curves."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from netfray.networks.storage import read_rows
+from netfray.prediction.tasks import POINTS, at_points
+
+COLUMNS = ["family", "row", "network", "expected", "single", "median"]
+
+
+def read_labels(curves: list[Path], split: str, points: int = POINTS) -> pd.DataFrame:
+    """A file's stem is its family, and `row` is the position in that file. The median always has 21 points."""
+    rows = [
+        (
+            path.stem,
+            position,
+            row["network"],
+            at_points(row["expected"], points),
+            at_points(row["single"], points),
+            row["median"],
+        )
+        for path in curves
+        for position, row in enumerate(read_rows(path))
+        if row["split"] == split
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
