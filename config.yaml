@@ -63,8 +63,125 @@ keynodes:
   look_alikes: { count: 300, nodes: [50, 150] }
   training: { epochs: 30, learning_rate: 0.003, batch_size: 32, patience: 30 }
 
-# The target `wiring`
+# The target `wiring`; docs/wiring.md describes each system and key.
 wiring:
-  systems: []
+  systems:
+    [
+      relational, set_mlp, set_rbm, set_cnn, self_organizing, pruned_memory, small_world_controller, texture_signature,
+      small_world_forecaster, random_wired_cnn, topology_gcn, reconstruction, gcn_defence, spiking, lpsf,
+    ]
+  seeds: 5 # each draws the split, the wirings and the initial weights anew
+  # A system's `data` names one of these. Each is a path, or {path: ..., target: ...}; see docs/wiring-data.md.
+  datasets:
+    images: bundled:digits
+    second: bundled:patches
+    table: bundled:breast_cancer
+    textures: { path: "bundled:textures", train_rows: 300, test_rows: 240 }
+    series: synthetic:wind
+    graph: synthetic:graph
+
+  relational:
+    data: images
+    second_data: second # or null
+    # WS-flex, and at its size netfray's `families`. `networks` are files, or bundled:NAME.
+    nodes: 32
+    degree: 7
+    p: 0.13
+    families: [ba]
+    networks: ["bundled:celegansneural"]
+    graphs: 20 # in the sweep over clustering and path length
+    # Each wired model costs as much as the complete graph at this width.
+    mlp: { width: 64, depth: 3, training: { epochs: 10, learning_rate: 0.005, batch_size: 128 } }
+    cnn: { width: 32, depth: 2, training: { epochs: 5, learning_rate: 0.01, batch_size: 64 } } # or null
+
+  # SET gives a layer epsilon * (inputs + outputs) links, and moves the share zeta of them after each epoch.
+  set_mlp:
+    data: images
+    hidden: [300, 300]
+    epsilon: 5
+    zeta: 0.3
+    dropout: 0.2
+    training: { epochs: 40, learning_rate: 0.05, batch_size: 64 }
+  set_rbm:
+    data: images
+    hidden: 100
+    epsilon: 5
+    zeta: 0.3
+    training: { epochs: 40, learning_rate: 0.1, batch_size: 32 }
+  set_cnn:
+    data: images
+    channels: [16, 32]
+    hidden: [300]
+    epsilon: 5
+    zeta: 0.3
+    dropout: 0.2
+    training: { epochs: 10, learning_rate: 0.05, batch_size: 64 }
+
+  self_organizing: { data: table, rows: [36, 100, 400], survivors: 50 }
+
+  pruned_memory: { data: images, patterns: 10, removed: [0.657, 0.787], noise: 0.1 }
+
+  small_world_controller:
+    p: [0.1, 0.5]
+    plant: null # or a Python file that defines plant()
+    response: 1 # -1 if more control lowers the plant's output
+    limit: 10 # of the control
+    samples: 400
+    amplitude: 1 # of the square wave
+    disturbance: 0.1
+    rates: [0.03, 0.1, 0.3, 1] # each network takes the best
+
+  texture_signature: { data: textures, radii: [4, 6], hidden: [4, 9, 14], noise: 0.02 }
+
+  small_world_forecaster:
+    data: series
+    horizons: [1, 6, 24] # in steps of the series
+    lags: 3
+    p: 0.2
+    hidden: [5, 5, 5, 5, 5]
+    training: { epochs: 30, learning_rate: 0.02, batch_size: 256 }
+
+  random_wired_cnn:
+    data: images
+    nodes: 8
+    degree: 4
+    p: 0.75
+    families: [ba]
+    networks: []
+    stages: 2
+    channels: 12
+    training: { epochs: 6, learning_rate: 0.01, batch_size: 64 }
+
+  topology_gcn: { data: graph, width: 32, neighbours: 7, epochs: 100 }
+
+  reconstruction:
+    families: [sw_ws, ba]
+    counts: [16, 256] # of the networks to tell apart
+    nodes: 30
+    edges_per_node: 2.5
+    lost: 0.1 # of the nodes
+    training: { epochs: 100, learning_rate: 0.003, batch_size: 128 }
+
+  gcn_defence: { data: graph, poisoning: [0, 0.25, 1], rounds: 2, epochs: 100 } # random edges added, per edge
+
+  spiking:
+    nodes: 500
+    degree: 20
+    p: 0.2
+    exponent: 2.154
+    families: []
+    networks: []
+    strengths: [0.015, 0.3] # the largest conductance of a synapse
+    injured: 0.1
+    duration: 1000 # ms
+
+  lpsf:
+    data: images
+    hidden: [128, 64]
+    edges_per_node: 20
+    threshold: 0.05 # a pixel is dormant below this mean brightness
+    patches: [1, 4, 9, 12] # pixels
+    poisoned: 0.1
+    training: { epochs: 20, learning_rate: 0.01, batch_size: 128 }
 
 tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server

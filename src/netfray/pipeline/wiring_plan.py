@@ -1,0 +1,48 @@
+"""What each job of the target `wiring` receives."""
+
+import json
+from typing import Any
+
+from netfray.networks.bundled import PREFIX
+from netfray.networks.formats.sources import files_of
+from netfray.pipeline.config import Config
+from netfray.pipeline.digests import files_digest
+from netfray.pipeline.plan import stage_digest
+from netfray.wiring.catalogue import DATA_KEYS, SYSTEMS
+from netfray.wiring.data.options import BUILT_IN
+
+
+class WiringPlan:
+    """Each method takes a job's wildcards."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.values = config, config.wiring.model_dump(mode="json")
+
+    def design(self, system: str) -> dict[str, Any]:
+        """The system's section, with its data sets in place of their names."""
+        own = self.values[system]
+        return own | {key: self.values["datasets"][own[key]] for key in DATA_KEYS if own.get(key)}
+
+    def trials(self, wildcards: Any) -> str:
+        own = {
+            "system": wildcards.system,
+            "kind": SYSTEMS[wildcards.system].data,
+            "design": self.design(wildcards.system),
+        }
+        return json.dumps(own | {"seed": self.config.seed, "seeds": self.config.wiring.seeds}, sort_keys=True)
+
+    def contents(self, wildcards: Any) -> str:
+        """A digest of the user's files, with their names, since a folder's names are its labels."""
+        design = self.design(wildcards.system)
+        entries = [*filter(None, map(design.get, DATA_KEYS)), *design.get("networks", [])]
+        paths = [design.get("plant"), *(entry.get(key) for entry in entries for key in ("path", "network"))]
+        files = [
+            file for it in paths if it and it not in BUILT_IN and not it.startswith(PREFIX) for file in files_of(it)
+        ]
+        return files_digest(files, salt=repr(list(map(str, files))))
+
+    def code(self, wildcards: Any) -> str:
+        return stage_digest("wiring_trials", f"netfray.wiring.trials.{wildcards.system}")
+
+    def report(self, wildcards: Any) -> str:
+        return json.dumps({"seeds": self.config.wiring.seeds}, sort_keys=True)

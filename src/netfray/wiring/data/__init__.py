@@ -1,0 +1,1 @@
+"""The data sets that the wiring systems learn from: bundled, synthetic or a user's."""

@@ -1,0 +1,22 @@
+"""NumPy archives, which are never unpickled."""
+
+from pathlib import Path
+
+import numpy as np
+
+from netfray.errors import InputError
+from netfray.networks.formats.sources import damaged_unless
+from netfray.wiring.data.options import MAX_VALUES
+
+
+class Archive(dict[str, np.ndarray]):
+    """Its arrays by name, whatever their case."""
+
+    def __init__(self, path: Path) -> None:
+        with damaged_unless("an npz archive of plain arrays"), np.load(path, allow_pickle=False) as file:
+            if sum(entry.file_size for entry in file.zip.infolist()) > 8 * MAX_VALUES:
+                raise InputError(f"the archive holds more than the limit of {8 * MAX_VALUES / 1e9:g} GB")
+            super().__init__({name.lower(): file[name] for name in file})
+
+    def __missing__(self, name: str) -> np.ndarray:
+        raise InputError(f"there is no array {name!r}, only {', '.join(self)}")

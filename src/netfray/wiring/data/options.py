@@ -1,0 +1,35 @@
+"""What a user can say about a data set, and the data sets that need no file."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# By the kind of data set
+BUILT_IN = {
+    "bundled:digits": "samples",
+    "bundled:breast_cancer": "samples",
+    "bundled:wine": "samples",
+    "bundled:textures": "samples",
+    "bundled:patches": "samples",
+    "synthetic:graph": "graph",
+    "synthetic:wind": "series",
+}
+MAX_VALUES = 1_000_000_000
+
+
+class Options(NamedTuple):
+    """Each is a keyword of the readers, and a key of a data set in the config. Columns are names, or numbers from 1."""
+
+    target: str | None = None  # the column of the labels, or the one to forecast
+    drop: Sequence[str] = ()
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    shape: Sequence[int] | None = None  # of the image in each flat row
+    side: int | None = None  # a folder's images are resized to this square
+    train_rows: int | None = None  # at most this many, drawn by the seed
+    test_rows: int | None = None
+    time: str | None = None
+    time_format: str | None = None  # as for strptime, where times are not ISO 8601
+    step: str | None = None  # such as 1h; rows are averaged over each step
+    angles: Sequence[str] = ()  # columns in degrees
+    network: str | None = None  # the file whose nodes a table describes

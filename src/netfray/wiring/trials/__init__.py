@@ -1,0 +1,1 @@
+"""How each system is measured. A module's `trials(seed, **settings)` yields a `Result` per topology and condition."""

@@ -1,0 +1,64 @@
+"""What the three SET trials share: links that evolve, beside the same links kept fixed and a dense model."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from netfray.learning.training import best_device
+from netfray.wiring.costs import count_weights
+from netfray.wiring.damage import layer_damage
+from netfray.wiring.data.samples import Split
+from netfray.wiring.sparse import SparseLinear, between_epochs
+from netfray.wiring.supervised import seeded
+from netfray.wiring.trials.classifying import MAJORITY, held_out_accuracy, majority, train
+from netfray.wiring.trials.results import Curve, Result, damage_charts
+
+MOMENTUM, WEIGHT_DECAY = 0.9, 2e-4
+TOP_SHARES = np.geomspace(0.003, 1, 30)
+
+
+def arms(
+    build: Callable[[bool], nn.Module], learn: Callable[..., Any], zeta: float, epochs: int, baseline: str, seed: int
+) -> Iterator[tuple[Any, Result]]:
+    """Each trained model, and its result but for the score. `build(sparse)` makes it; `learn` takes `fit`'s options."""
+    for name in ("set", "fixed sparse", "dense"):
+        with seeded(seed):
+            model = build(name != "dense").to(best_device())
+        optimiser = torch.optim.SGD(model.parameters(), momentum=MOMENTUM, weight_decay=WEIGHT_DECAY, fused=True)
+        evolves, curves = name == "set", list[Curve]()
+        watch = partial(_watch_degrees, model, curves, [1, -(-epochs // 4), epochs] if evolves else [])
+        learn(model, optimiser=optimiser, before_epoch=between_epochs(model, zeta * evolves, optimiser), on_epoch=watch)
+        against = ["fixed sparse", "dense", baseline] if evolves else []
+        yield model, Result(name, np.nan, "", against, {"weights": count_weights(model)}, curves)
+
+
+def _watch_degrees(model: nn.Module, curves: list[Curve], epochs: list[int], epoch: Any) -> None:
+    """On both sides of the first sparse layer. A power law would be a straight line."""
+    if epoch.epoch in epochs:
+        layer = next(it for it in model.modules() if isinstance(it, SparseLinear))
+        sides = zip(
+            ("input", "hidden"), layer.links.cpu().numpy(), (layer.in_features, layer.out_features), strict=True
+        )
+        for side, ends, units in sides:
+            degrees = np.quantile(np.bincount(ends, minlength=units), 1 - TOP_SHARES).tolist()
+            names = {"y_name": "degree", "line": f"epoch {epoch.epoch}"}
+            curves.append(
+                Curve(
+                    f"{side} degrees", "share of units above", TOP_SHARES.tolist(), degrees, logarithmic=True, **names
+                )
+            )
+
+
+def classifier_trials(
+    build: Callable[[bool], nn.Module], split: Split, zeta: float, training: dict[str, Any], seed: int
+) -> Iterator[Result]:
+    learn = partial(train, split=split, training=training, seed=seed)
+    for model, result in arms(build, learn, zeta, training["epochs"], MAJORITY, seed):
+        score = partial(held_out_accuracy, model, split)
+        damage = layer_damage(model, score, seed)
+        yield result._replace(score=score(), curves=[*damage_charts(damage), *result.curves])
+    yield majority(split.train_labels, split.test_labels)

@@ -1,0 +1,35 @@
+"""What a trial gives back."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+import pandas as pd
+
+
+class Curve(NamedTuple):
+    """A line in one of a system's charts. Its `x` is the same for every seed."""
+
+    chart: str
+    x_name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    y_name: str = ""  # by default the system's metric
+    line: str = ""  # by default the topology
+    logarithmic: bool = False
+
+
+class Result(NamedTuple):
+    topology: str
+    score: float
+    condition: str = ""
+    against: Sequence[str] = ()  # the controls under the same condition that it is tested against
+    details: Mapping[str, float] = MappingProxyType({})
+    curves: Sequence[Curve] = ()
+
+
+def damage_charts(damage: pd.DataFrame, y_name: str = "") -> list[Curve]:
+    fractions = damage.index.tolist()
+    return [
+        Curve(f"{attack} damage", "fraction removed", fractions, damage[attack].tolist(), y_name) for attack in damage
+    ]
