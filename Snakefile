@@ -61,8 +61,9 @@ rule wiring:
 rule ship:
     input:
         expand(rules.ship_weights.output, task=study.tasks),
+        rules.ship_ranker.output,
 
 
 onsuccess:
-    if os.path.exists(report_path := f"results/{study.study}/report.html"):
-        logger.info(f"The report is {report_path}. `mlflow ui` shows the runs under Model training.")
+    if reports := sorted(map(str, Path("results", study.study).glob("**/report.html"))):
+        logger.info(f"Open {' or '.join(reports)}. `mlflow ui` shows the runs under Model training.")

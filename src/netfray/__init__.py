@@ -18,6 +18,8 @@ _HOMES = {
     "summary": "attacks.simulation",
     "predict": "prediction.forecast",
     "receptive_fields": "prediction.fields",
+    "key_nodes": "keynodes.ranking",
+    "profile": "keynodes.profile",
 }
 __all__ = list(_HOMES)
 

@@ -3,12 +3,14 @@
 import logging
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
+from netfray.commands.flags import Flags, with_reading_flags
 from netfray.errors import InputError
 
 app = typer.Typer(
@@ -24,72 +26,40 @@ Examples:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
-File = Annotated[
-    str,
-    Argument(metavar="FILE", help="A network file, a collection, or bundled:NAME for one of graph-tool's."),
-]
-Directed = Annotated[
-    bool | None, Option("--directed/--undirected", help="By default as the file says, else undirected.")
-]
-Largest = Annotated[bool, Option("--largest-component", help="Keep only the largest weak component.")]
 Seed = Annotated[int, Option(metavar="N", help="Decides random orders, ties and samples.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object on each line.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the curves, as .png, .svg or .pdf.")]
-Format = Annotated[
-    str | None,
-    Option(
-        "--format",
-        metavar="NAME",
-        help="edges, matrix, adjlist, xlsx, parquet, mtx, matlab, graphml, gexf, gml, pajek, dot, gt, jsonl or tu.",
-    ),
-]
-Header = Annotated[bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")]
-Columns = Annotated[str | None, Option(metavar="A,B", help="The two columns of an edge, by name or number from 1.")]
-Delimiter = Annotated[str | None, Option(metavar="CHAR", help="What separates cells: a character, tab or space.")]
-Comments = Annotated[bool | None, Option("--comments/--no-comments", help="Whether # and % begin comment lines.")]
-Encoding = Annotated[str, Option(metavar="NAME", help="Of a text file without a byte-order mark.")]
-Part = Annotated[str | None, Option(metavar="NAME", help="One sheet, MATLAB variable or network of the file.")]
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  netfray info bundled:lesmis
-  netfray info flights.csv --columns origin,destination --directed --json"""
+def reads_a_network(*examples: str) -> Callable[[Callable], Callable]:
+    epilog = "\n  ".join(["\b\nExamples:", *examples])
+    return lambda command: app.command(epilog=epilog)(with_reading_flags(command))
+
+
+@reads_a_network(
+    "netfray info bundled:lesmis",
+    "netfray info flights.csv --columns origin,destination --directed --json",
 )
 def info(
-    context: typer.Context,
-    file: File,
+    flags: Flags,
     as_json: Json = False,
     seed: Seed = 0,
-    directed: Directed = None,
-    largest_component: Largest = False,
-    format: Format = None,
-    header: Header = None,
-    columns: Columns = None,
-    delimiter: Delimiter = None,
-    comments: Comments = None,
-    encoding: Encoding = "utf-8",
-    part: Part = None,
 ) -> None:
     """Describe a network: size, paths, spectra and driver nodes."""
     from netfray.commands import console, info
 
     with console.showing_progress():
-        info.run(console.read_networks(context.params), as_json, seed)
+        info.run(console.read_networks(flags), as_json, seed)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  netfray attack bundled:power
-  netfray attack grid.csv --by random --by degree --runs 100 --measure largest_component --plot curves.png
-  netfray attack grid.csv --by betweenness -o curve.csv --save-order order.csv
-  netfray attack grid.csv --order order.csv --measure controllability"""
+@reads_a_network(
+    "netfray attack bundled:power",
+    "netfray attack grid.csv --by random --by degree --runs 100 --measure largest_component --plot curves.png",
+    "netfray attack grid.csv --by betweenness -o curve.csv --save-order order.csv",
+    "netfray attack grid.csv --order order.csv --measure controllability",
 )
 def attack(
-    context: typer.Context,
-    file: File,
+    flags: Flags,
     by: Annotated[
         list[str] | None,
         Option(
@@ -127,37 +97,25 @@ def attack(
     ] = None,
     as_json: Json = False,
     seed: Seed = 0,
-    directed: Directed = None,
-    largest_component: Largest = False,
-    format: Format = None,
-    header: Header = None,
-    columns: Columns = None,
-    delimiter: Delimiter = None,
-    comments: Comments = None,
-    encoding: Encoding = "utf-8",
-    part: Part = None,
 ) -> None:
     """Simulate attacks exactly, and say how robust the network is."""
     from netfray.commands import attack, console
     from netfray.commands.outputs import Outputs
 
     outputs = Outputs(output, plot, save_order, as_json)
-    outputs.check(keep=[file, order])
+    outputs.check(keep=[flags["file"], order])
     options: dict[str, Any] = {"recalculate": not intact, "batch": batch, "sources": sources, "share": share}
     request = attack.Request.of(by or [], measure or [], order, points, runs, seed, options)
     with console.showing_progress():
-        attack.run(console.read_networks(context.params), request, outputs)
+        attack.run(console.read_networks(flags), request, outputs)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  netfray predict bundled:power --by betweenness --plot curve.png
-  netfray predict web.gml --model results/default/models/connectivity-undirected-degree/lfr_cnn"""
+@reads_a_network(
+    "netfray predict bundled:power --by betweenness --plot curve.png",
+    "netfray predict web.gml --model results/default/models/connectivity-undirected-degree/lfr_cnn",
 )
 def predict(
-    context: typer.Context,
-    file: File,
+    flags: Flags,
     by: Annotated[str | None, Option(metavar="ATTACK", help="random (the default), degree or betweenness.")] = None,
     measure: Annotated[
         str | None, Option(metavar="NAME", help="connectivity (the default) or controllability.")
@@ -165,24 +123,49 @@ def predict(
     model: Annotated[Path | None, Option(metavar="DIR", help="A model that the workflow trained.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write the curve.")] = None,
     plot: Plot = None,
-    directed: Directed = None,
-    largest_component: Largest = False,
-    format: Format = None,
-    header: Header = None,
-    columns: Columns = None,
-    delimiter: Delimiter = None,
-    comments: Comments = None,
-    encoding: Encoding = "utf-8",
-    part: Part = None,
 ) -> None:
     """Predict the expected curve, with a 90% interval."""
     from netfray.commands import console, predict
     from netfray.commands.outputs import Outputs
 
     outputs = Outputs(output, plot)
-    outputs.check(keep=[file])
+    outputs.check(keep=[flags["file"]])
     with console.showing_progress():
-        predict.run(console.read_networks(context.params), by, measure, model, outputs, context.params)
+        predict.run(console.read_networks(flags), by, measure, model, outputs, flags)
+
+
+@reads_a_network(
+    "netfray keynodes bundled:power -o nodes.csv --plot curves.png",
+    "netfray keynodes grid.csv --budget 20 --protect Berlin --costs stations.csv --cost-column price",
+    "netfray keynodes /var/lib/dpkg/status --method dmgcn",
+)
+def keynodes(
+    flags: Flags,
+    objective: Annotated[str, Option(metavar="NAME", help="pairs or largest_component.")] = "pairs",
+    budget: Annotated[
+        float | None, Option(metavar="K", help="Find the best set of K nodes or, with --costs, of that total cost.")
+    ] = None,
+    method: Annotated[str, Option(metavar="NAME", help="search or dmgcn.")] = "search",
+    effort: Annotated[float, Option(metavar="X", help="The search's time is proportional to it.")] = 1,
+    protect: Annotated[list[str] | None, Option(metavar="LABEL", help="A node that stays. May be repeated.")] = None,
+    protect_from: Annotated[Path | None, Option(metavar="FILE", help="Nodes that stay, a label on each line.")] = None,
+    costs: Annotated[str | None, Option(metavar="degree|FILE", help="A table of labels and their costs.")] = None,
+    cost_column: Annotated[str | None, Option(metavar="NAME", help="The column of --costs to use.")] = None,
+    start: Annotated[str | None, Option(metavar="dmgcn|FILE", help="An order for the search to improve on.")] = None,
+    model: Annotated[Path | None, Option(metavar="DIR", help="A DMGCN that the workflow trained.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write all the nodes.")] = None,
+    plot: Plot = None,
+    as_json: Json = False,
+    seed: Seed = 0,
+) -> None:
+    """Find the nodes whose loss breaks the network soonest."""
+    from netfray.commands import console, keynodes
+    from netfray.commands.outputs import Outputs
+
+    outputs = Outputs(output, plot, as_json=as_json)
+    outputs.check(keep=[flags["file"], protect_from, costs, start])
+    with console.showing_progress():
+        keynodes.run(console.read_networks(flags), flags, outputs)
 
 
 def main() -> None:

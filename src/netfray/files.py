@@ -1,8 +1,10 @@
 """Writing files whole or not at all, and the version that stored files carry."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from netfray.errors import InputError
 
@@ -38,3 +40,15 @@ def damaged_file(path: Path, *faults: type[Exception]) -> Iterator[None]:
 def require_known_format(path: Path, version: str | bytes) -> None:
     if int(version) > FORMAT:
         raise InputError(f"{path} has format {int(version)}; this netfray reads up to {FORMAT}, so upgrade it")
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps({**STAMP, **values}, indent=1))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    with damaged_file(path, ValueError):
+        values = json.loads(path.read_text())
+    require_known_format(path, values.pop(FORMAT_KEY))
+    return values

@@ -1,4 +1,5 @@
-# The models behind `netfray predict`. The target `ship` copies their weights into the package:
+# The models behind `netfray predict` and `netfray keynodes --method dmgcn`.
+# The target `ship` copies their weights into the package:
 #   snakemake ship --cores 8 --configfile workflow/configs/shipped.yaml
 study: shipped
 seed: 2
@@ -42,3 +43,6 @@ held_out_runs: { random: 1500, degree: 150, betweenness: 20 }
 models: [structure_net]
 training:
   structure_net: { epochs: 40, learning_rate: 0.003, batch_size: 16, patience: 40 }
+keynodes:
+  look_alikes: { count: 2000, nodes: [50, 250] }
+  training: { epochs: 100, learning_rate: 0.003, batch_size: 32, patience: 100 }

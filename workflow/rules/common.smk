@@ -4,6 +4,7 @@ import sys
 
 from snakemake.utils import available_cpu_count
 
+import netfray
 from netfray.errors import InputError
 from netfray.networks.generators import FAMILIES
 from netfray.pipeline.config import Config
@@ -25,6 +26,7 @@ SOURCE_THREADS = max(1, workflow.cores // len(study.networks.families))
 TASK_THREADS = max(1, workflow.cores // len(study.tasks))
 
 # What shell commands refer to. The tracking address is no parameter, so changing it reruns nothing.
+PACKAGE = os.path.dirname(netfray.__file__)
 STAGE = shlex.join([sys.executable, "-m", "netfray.pipeline"])
 TRACKING = shlex.join(["--tracking", study.tracking_uri, "--study", study.study])
 

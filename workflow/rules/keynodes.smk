@@ -1,0 +1,171 @@
+from netfray.pipeline.keynodes_plan import KeyNodesPlan
+from netfray.pipeline.plan import named_digest
+
+keynodes_plan = KeyNodesPlan(study)
+
+
+wildcard_constraints:
+    subject=r"[\w-]+",
+
+
+rule load_subject:
+    output:
+        networks="<results>/keynodes/networks/{subject}.parquet",
+    log:
+        "<logs>/load_subject/{subject}.log",
+    benchmark:
+        "<benchmarks>/load_subject/{subject}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.load,
+        contents=keynodes_plan.file_contents,
+        code=stage_digest("load"),
+    shell:
+        "{STAGE} load --log {log:q} --settings {params.settings:q}" " --networks {output.networks:q}"
+
+
+rule profile_subject:
+    input:
+        network="<results>/keynodes/networks/{subject}.parquet",
+    output:
+        record="<results>/keynodes/profiles/{subject}.json",
+    log:
+        "<logs>/profile_subject/{subject}.log",
+    benchmark:
+        "<benchmarks>/profile_subject/{subject}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.seeded,
+        code=stage_digest("keynodes_profile"),
+    shell:
+        "{STAGE} keynodes_profile --log {log:q} --settings {params.settings:q}"
+        " --network {input.network:q} --record {output.record:q}"
+
+
+rule draw_look_alikes:
+    input:
+        original=keynodes_plan.original,
+    output:
+        networks="<results>/keynodes/look_alikes/{subject}.parquet",
+        record="<results>/keynodes/look_alikes/{subject}.json",
+    log:
+        "<logs>/draw_look_alikes/{subject}.log",
+    benchmark:
+        "<benchmarks>/draw_look_alikes/{subject}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.draw,
+        code=stage_digest("keynodes_draw"),
+    shell:
+        "{STAGE} keynodes_draw --log {log:q} --settings {params.settings:q}"
+        " --original {input.original:q} --networks {output.networks:q} --record {output.record:q}"
+
+
+rule train_ranker:
+    input:
+        networks="<results>/keynodes/look_alikes/{subject}.parquet",
+    output:
+        weights="<results>/keynodes/models/{subject}/weights.safetensors",
+    log:
+        "<logs>/train_ranker/{subject}.log",
+    benchmark:
+        "<benchmarks>/train_ranker/{subject}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.train,
+        code=stage_digest("keynodes_train"),
+    shell:
+        "{STAGE} keynodes_train --log {log:q} --settings {params.settings:q}"
+        " --networks {input.networks:q} --weights {output.weights:q} {TRACKING}"
+
+
+rule rank_nodes:
+    input:
+        network="<results>/keynodes/networks/{subject}.parquet",
+        own="<results>/keynodes/models/{subject}/weights.safetensors",
+        generic="<results>/keynodes/models/ba/weights.safetensors",
+    output:
+        orders="<results>/keynodes/rankings/{subject}.parquet",
+    log:
+        "<logs>/rank_nodes/{subject}.log",
+    benchmark:
+        "<benchmarks>/rank_nodes/{subject}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.seeded,
+        shipped=lambda _: named_digest(f"{PACKAGE}/keynodes/dmgcn.safetensors"),
+        code=stage_digest("keynodes_rank"),
+    shell:
+        "{STAGE} keynodes_rank --log {log:q} --settings {params.settings:q}"
+        " --network {input.network:q} --own {input.own:q} --generic {input.generic:q}"
+        " --orders {output.orders:q}"
+
+
+rule search_nodes:
+    input:
+        network="<results>/keynodes/networks/{subject}.parquet",
+        ranked="<results>/keynodes/rankings/{subject}.parquet",
+    output:
+        orders="<results>/keynodes/orders/{subject}.parquet",
+        nodes="<results>/keynodes/nodes/{subject}.csv",
+    log:
+        "<logs>/search_nodes/{subject}.log",
+    benchmark:
+        "<benchmarks>/search_nodes/{subject}.tsv"
+    threads: 4
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.search,
+        code=stage_digest("keynodes_search"),
+    shell:
+        "{STAGE} keynodes_search --log {log:q} --settings {params.settings:q}"
+        " --network {input.network:q} --ranked {input.ranked:q} --orders {output.orders:q}"
+        " --nodes {output.nodes:q}"
+
+
+rule compare_orders:
+    input:
+        networks=expand("<results>/keynodes/networks/{subject}.parquet", subject=keynodes_plan.subjects),
+        profiles=expand("<results>/keynodes/profiles/{subject}.json", subject=keynodes_plan.subjects),
+        recipes=expand("<results>/keynodes/look_alikes/{subject}.json", subject=keynodes_plan.subjects),
+        orders=expand("<results>/keynodes/orders/{subject}.parquet", subject=keynodes_plan.subjects),
+    output:
+        summary="<results>/keynodes/summary.csv",
+        page="<results>/keynodes/report.html",
+    log:
+        "<logs>/compare_orders/all.log",
+    benchmark:
+        "<benchmarks>/compare_orders/all.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=keynodes_plan.search,
+        code=stage_digest("keynodes_report"),
+    shell:
+        "{STAGE} keynodes_report --log {log:q} --settings {params.settings:q}"
+        " --networks {input.networks:q} --profiles {input.profiles:q} --recipes {input.recipes:q}"
+        " --orders {input.orders:q} --summary {output.summary:q} --page {output.page:q}"
+        " {TRACKING}"
+
+
+rule ship_ranker:
+    input:
+        "<results>/keynodes/models/mixed/weights.safetensors",
+    output:
+        f"{PACKAGE}/keynodes/dmgcn.safetensors",
+    log:
+        "<logs>/ship_ranker/mixed.log",
+    shell:
+        "cp {input:q} {output:q} 2> {log:q}"

@@ -25,7 +25,7 @@ rule ship_weights:
     input:
         "<results>/models/{task}/structure_net/weights.safetensors",
     output:
-        f"{workflow.basedir}/src/netfray/prediction/weights/{{task}}.safetensors",
+        f"{PACKAGE}/prediction/weights/{{task}}.safetensors",
     log:
         "<logs>/ship_weights/{task}.log",
     shell:

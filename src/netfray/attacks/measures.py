@@ -1,7 +1,7 @@
 """What is left of a network after each removal."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from netfray.attacks.control import drivers_along
 from netfray.attacks.percolation import Components, components_along
 from netfray.compute import kernel
 from netfray.errors import InputError, choose
-from netfray.networks.adjacency import Adjacency, induce
+from netfray.networks.adjacency import Adjacency
 from netfray.networks.convert import as_network
 from netfray.networks.distances import distance_counts
 from netfray.networks.network import Network
@@ -28,8 +28,8 @@ class Damage:
 
     net: Network
     orders: np.ndarray
-    of_edges: bool
-    points: np.ndarray  # the fractions removed at which efficiency is measured
+    of_edges: bool = False
+    points: np.ndarray = field(default_factory=EVERY_TWENTIETH.copy)  # the fractions at which efficiency is measured
 
     @cached_property
     def components(self) -> Components:
@@ -45,7 +45,7 @@ class Damage:
         net, kept = self.net, self.orders[run, removed:]
         if self.of_edges:
             return Adjacency.from_arcs(net.edges[kept], net.num_nodes, both_ways=not net.directed)
-        return Adjacency(*induce(*net.successors, np.sort(kept))[:2])
+        return net.successors.among(np.sort(kept))
 
 
 def connectivity(damage: Damage) -> np.ndarray:

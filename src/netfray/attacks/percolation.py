@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netfray.compute import kernel
+from netfray.networks.adjacency import Adjacency
 from netfray.networks.network import Network
 
 
@@ -21,6 +22,12 @@ def components_along(net: Network, orders: np.ndarray, of_edges: bool) -> Compon
     edges = net.edges.view(np.uint32)
     counts = _undo_edges(edges, net.num_nodes, orders) if of_edges else _undo_nodes(edges, orders)
     return Components(*counts)
+
+
+def pairs_along(links: Adjacency, orders: np.ndarray) -> np.ndarray:
+    """(runs, N) connected pairs, for an undirected network that exists only as adjacency lists."""
+    arcs = np.column_stack([links.origins.astype(np.uint32), links.targets])
+    return _undo_nodes(arcs[arcs[:, 0] < arcs[:, 1]], orders)[1]
 
 
 @kernel

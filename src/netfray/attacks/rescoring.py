@@ -58,13 +58,13 @@ class _Survivors:
 class Betweenness(_Survivors):
     def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
         members, _ = self._touched(removed)
-        self.scores[members] = self._betweenness(Adjacency(*induce(*self.net.successors, members)[:2]), rng)
+        self.scores[members] = self._betweenness(self.net.successors.among(members), rng)
 
 
 class PageRank(_Survivors):
     def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
         members, _ = self._touched(removed)
-        ranks = pagerank(*induce(*self.net.successors, members)[:2], self.scores[members] + 1)
+        ranks = pagerank(*self.net.successors.among(members), self.scores[members] + 1)
         # Isolated nodes have rank 1, and score 0 so that the attack ends when only they are left.
         self.scores[members] = np.where(ranks > 1 + TOLERANCE, ranks - 1, 0)
 
@@ -78,7 +78,7 @@ class Eigenvector(_Survivors):
 
     def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
         members, bounds = self._touched(removed)
-        part = induce(*self.net.neighbours, members)[:2]
+        part = self.net.neighbours.among(members)
         self.radii[members], self.vectors[members] = leading_eigenpairs(*part, bounds, self.vectors[members])
         self.radii *= self.alive
         leading = self.radii > self.radii.max() * (1 - TOLERANCE)

@@ -35,7 +35,7 @@ def read_order(path: Path, net: Network) -> tuple[np.ndarray, bool]:
         rows, columns = _rows_and_columns(text, nodes)
         if not len(rows):
             raise InputError("the order is empty")
-        ends = np.column_stack([_indices(rows.column(at).to_pandas(), nodes) for at in columns])
+        ends = np.column_stack([node_indices(rows.column(at).to_pandas(), nodes) for at in columns])
         rows.refuse((ends < 0).any(axis=1), "names a node that the network does not have")
         order = ends[:, 0]
         if len(columns) == 2:
@@ -50,7 +50,7 @@ def read_order(path: Path, net: Network) -> tuple[np.ndarray, bool]:
 def _rows_and_columns(text: str, nodes: pd.Index) -> tuple[Rows, list[int]]:
     lines = Rows.split(text, "\x1f", comments=False)  # no such character, so each line is one cell
     top = lines[:MOST_TITLES].column(0).to_pylist()
-    for index, (line, node) in enumerate(zip(top, _indices(pd.Series(top, dtype=str), nodes), strict=True)):
+    for index, (line, node) in enumerate(zip(top, node_indices(pd.Series(top, dtype=str), nodes), strict=True)):
         # A node may be called label, and then it is named again below the header.
         if node >= 0 and not (line == "label" and line in lines[index + 1 :].column(0).to_pylist()):
             break
@@ -65,7 +65,7 @@ def _rows_and_columns(text: str, nodes: pd.Index) -> tuple[Rows, list[int]]:
     return lines, [0]
 
 
-def _indices(labels: pd.Series, nodes: pd.Index) -> np.ndarray:
+def node_indices(labels: pd.Series, nodes: pd.Index) -> np.ndarray:
     labels = labels.str.normalize("NFC")
     unguarded, as_typed = nodes.get_indexer(unguard(labels)), nodes.get_indexer(labels)
     return np.where(unguarded >= 0, unguarded, as_typed)

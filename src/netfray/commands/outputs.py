@@ -40,9 +40,9 @@ class Outputs(NamedTuple):
         if self.plot and networks > MOST_PLOTTED_NETWORKS:
             raise InputError(f"--plot draws up to {MOST_PLOTTED_NETWORKS} networks; choose one with --part")
 
-    def draw(self, curves: dict[tuple[str, str], pd.DataFrame], measures: list[str]) -> None:
+    def draw(self, curves: dict[tuple[str, str], pd.DataFrame], measures: list[str], zoom: bool = False) -> None:
         if self.plot:
             from netfray.evaluation.plots import attack_figure
 
             with replacing(self.plot) as scratch:
-                attack_figure(curves, measures).savefig(scratch, format=self.plot.suffix[1:].lower())
+                attack_figure(curves, measures, zoom).savefig(scratch, format=self.plot.suffix[1:].lower())

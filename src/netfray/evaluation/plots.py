@@ -1,4 +1,4 @@
-"""The figure that `netfray attack` and `netfray predict` draw."""
+"""The figure that the commands draw."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -16,8 +16,11 @@ AXIS_NAMES = {
 }
 
 
-def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[str]) -> Figure:
-    """A panel per measure and a line per (network, attack), with its standard deviation or interval."""
+def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[str], zoom: bool = False) -> Figure:
+    """A panel per measure and a line per (network, attack), with its standard deviation or interval.
+
+    With `zoom`, it ends soon after the first curve has collapsed.
+    """
     networks = list(dict.fromkeys(network for network, _ in curves))
     figure = Figure((7, 1 + 3 * len(measures)), dpi=150, layout="constrained")
     panels = figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
@@ -30,7 +33,8 @@ def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[st
             panel.plot(rows.fraction, mean, color=PALETTE[colour], **style)
             if (high > low).any():
                 panel.fill_between(rows.fraction, low, high, color=PALETTE[colour], alpha=0.2, lw=0, rasterized=True)
-        panel.set(ylabel=AXIS_NAMES[measure], xlim=(0, 1), ylim=(0, None))
+        end = collapse_of(next(iter(curves.values())), measure) if zoom else 1
+        panel.set(ylabel=AXIS_NAMES[measure], xlim=(0, end), ylim=(0, None))
         panel.spines[["top", "right"]].set_visible(False)
     panels[-1].set_xlabel("fraction removed")
     # File names are text, not formulas.
@@ -42,3 +46,9 @@ def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[st
         text.set_parse_math(False)
     figure.suptitle(networks[0] if len(networks) == 1 else "", parse_math=False)
     return figure
+
+
+def collapse_of(curve: pd.DataFrame, measure: str) -> float:
+    """Twice the fraction after which the measure stays under 2% of its start, and at most 1."""
+    holding = (curve[measure] >= 0.02 * curve[measure].iloc[0]).sum()
+    return min(1, 2 * curve.fraction.iloc[min(holding, len(curve) - 1)])

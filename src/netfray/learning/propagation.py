@@ -21,6 +21,13 @@ class Propagation(NamedTuple):
             pair = (torch.sparse_coo_tensor(it, weights, (nodes, nodes)) for it in (arcs, arcs.flip(0)))
             return cls(*(it.to_sparse_csr() for it in pair))
 
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        """From a SciPy CSR array, which needs no sorting."""
+        with warnings.catch_warnings(action="ignore"):
+            pair = matrix, matrix.T.tocsr()
+            return cls(*(torch.sparse_csr_tensor(it.indptr, it.indices, it.data, it.shape) for it in pair))
+
     def __call__(self, states: Tensor) -> Tensor:
         return _Product.apply(*self, states)
 

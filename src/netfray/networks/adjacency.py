@@ -31,6 +31,15 @@ class Adjacency(NamedTuple):
         """The node whose list holds each entry of `targets`."""
         return np.repeat(np.arange(self.num_nodes), self.degrees)
 
+    def among(self, members: np.ndarray) -> "Adjacency":
+        """The links between `members`, which are numbered in their order. Each list keeps its order."""
+        return Adjacency(*induce(*self, members.astype(np.uint32, copy=False))[:2])
+
+    def without_later_neighbours(self, nodes: np.ndarray) -> np.ndarray:
+        """Those of `nodes` that have no link with an earlier one."""
+        part = self.among(nodes)
+        return np.delete(nodes, np.maximum(part.origins, part.targets))
+
 
 @kernel
 def _compress(arcs: np.ndarray, nodes: int, both_ways: bool) -> tuple[np.ndarray, np.ndarray]:

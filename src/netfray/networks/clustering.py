@@ -3,7 +3,6 @@
 import numpy as np
 
 from netfray.compute import kernel
-from netfray.networks.adjacency import induce
 from netfray.networks.network import Network
 
 
@@ -12,7 +11,7 @@ def clustering(net: Network) -> np.ndarray:
     degrees = net.neighbours.degrees
     by_degree = np.argsort(degrees).astype(np.uint32)
     triangles = np.empty(net.num_nodes)
-    triangles[by_degree] = _triangles(*induce(*net.neighbours, by_degree)[:2])
+    triangles[by_degree] = _triangles(*net.neighbours.among(by_degree))
     return 2 * triangles / np.maximum(1, degrees * (degrees - 1))
 
 

@@ -1,7 +1,7 @@
 """Batches of networks in Parquet files, written and read a few rows at a time."""
 
-from collections.abc import Iterable, Iterator
-from itertools import batched
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import batched, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from netfray.errors import InputError
 from netfray.files import FORMAT_KEY, STAMP, replacing, require_known_format
 from netfray.networks.network import Network
 
@@ -24,6 +25,7 @@ NETWORKS = pa.schema(
         "labels": pa.list_(pa.string()),
     }
 )
+ORDERS = pa.schema({"method": pa.string(), "order": pa.list_(pa.uint32())})
 
 
 class Sample(NamedTuple):
@@ -70,3 +72,18 @@ def read_networks(path: Path) -> Iterator[Sample]:
         edges = np.column_stack([row["tails"], row["heads"]])
         net = Network.from_edges(edges, row["nodes"], row["directed"], row["labels"])
         yield Sample(row["network"], row["split"], net)
+
+
+def read_only_network(path: Path) -> Sample:
+    first, *others = islice(read_networks(path), 2)
+    if others:
+        raise InputError(f"{first.name} is one of {count_rows(path):,} networks in its file; choose one with `part`")
+    return first
+
+
+def write_orders(path: Path, orders: Mapping[str, np.ndarray]) -> None:
+    write_rows(path, ORDERS, ({"method": method, "order": it.astype(np.uint32)} for method, it in orders.items()))
+
+
+def read_orders(path: Path) -> dict[str, np.ndarray]:
+    return {row["method"]: row["order"] for row in read_rows(path)}

@@ -22,7 +22,7 @@ BUNDLED = "bundled"
 COSTLY_ATTACKS = ["betweenness"]
 
 
-def _json(**settings: Any) -> str:
+def as_json(**settings: Any) -> str:
     return json.dumps(settings, sort_keys=True)
 
 
@@ -36,7 +36,7 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.config, self.values = config, config.model_dump(mode="json")
-        self.files = {_source_name(file["path"]): file for file in self.values["real_networks"]["files"]}
+        self.files = {source_name(file["path"]): file for file in self.values["real_networks"]["files"]}
         families = config.networks.families
         self.sources = [*families, *self.files, *[BUNDLED] * bool(config.real_networks.bundled)]
         self.training_sources = families + [name for name, file in self.files.items() if file["split"] != "test"]
@@ -45,7 +45,7 @@ class Plan:
     def generate(self, wildcards: Any) -> str:
         sizes = self.values["networks"]
         counts = {split: sizes[split] for split in ("train", "validation", "test")}
-        return _json(
+        return as_json(
             family=wildcards.source,
             direction=wildcards.direction,
             nodes=sizes["nodes_by_family"].get(wildcards.source, sizes["nodes"]),
@@ -59,11 +59,11 @@ class Plan:
             entries = [{"path": PREFIX + name, "split": "test"} for name in self.config.real_networks.bundled]
         else:
             entries = [self.files[wildcards.source]]
-        return _json(entries=entries, direction=wildcards.direction)
+        return as_json(entries=entries, direction=wildcards.direction)
 
     def file_contents(self, wildcards: Any) -> str:
         """A digest, since a file that is moved or unpacked into place can be older than the results."""
-        return "" if wildcards.source == BUNDLED else _named_digest(self.files[wildcards.source]["path"])
+        return "" if wildcards.source == BUNDLED else named_digest(self.files[wildcards.source]["path"])
 
     def attack_data(self, wildcards: Any) -> dict[str, Any]:
         _, direction, attack = TASKS[wildcards.task]
@@ -71,10 +71,10 @@ class Plan:
         return {"networks": f"<results>/networks/{direction}/{wildcards.source}.parquet", "orders": orders}
 
     def order(self, wildcards: Any) -> str:
-        return _json(attack=wildcards.attack, runs=self._runs(wildcards.attack), seed=self.config.seed)
+        return as_json(attack=wildcards.attack, runs=self._runs(wildcards.attack), seed=self.config.seed)
 
     def simulate(self, wildcards: Any) -> str:
-        return _json(task=wildcards.task, runs=self._runs(TASKS[wildcards.task].attack), seed=self.config.seed)
+        return as_json(task=wildcards.task, runs=self._runs(TASKS[wildcards.task].attack), seed=self.config.seed)
 
     def _runs(self, attack: str) -> dict[str, int]:
         held_out = self.values["held_out_runs"][attack]
@@ -86,7 +86,7 @@ class Plan:
         return f"<results>/networks/{direction}/{wildcards.source}.parquet"
 
     def encode(self, wildcards: Any) -> str:
-        return _json(kind=wildcards.kind, encoding=self._encoding(wildcards.kind, wildcards.scope))
+        return as_json(kind=wildcards.kind, encoding=self._encoding(wildcards.kind, wildcards.scope))
 
     def _encoding(self, kind: str, task: str) -> dict[str, Any]:
         return {"task": task} if INPUTS[kind].by_task else self.values.get(kind, {})
@@ -111,7 +111,7 @@ class Plan:
         return {name: [f"<results>/{path.format(it)}" for it in sorted(sources)] for name, path in paths.items()}
 
     def train(self, wildcards: Any) -> str:
-        return _json(
+        return as_json(
             task=wildcards.task,
             model=wildcards.model,
             encoding=self._encoding(MODELS[wildcards.model].inputs, wildcards.task),
@@ -123,24 +123,24 @@ class Plan:
         return stage_digest("train", MODELS[wildcards.model].builder)
 
     def time(self, wildcards: Any) -> str:
-        return _json(runs={task: self._runs(TASKS[task].attack)["test"] for task in self.config.tasks})
+        return as_json(runs={task: self._runs(TASKS[task].attack)["test"] for task in self.config.tasks})
 
     def evaluate(self, wildcards: Any) -> str:
-        return _json(tasks=self.config.tasks, models=self.config.models, sizes=self.values["networks"])
+        return as_json(tasks=self.config.tasks, models=self.config.models, sizes=self.values["networks"])
 
     def report(self, wildcards: Any) -> str:
         shown = ("study", "seed", "networks", "tasks", "fields", "images", "models")
         runs = {TASKS[task].attack: self._runs(TASKS[task].attack) for task in self.config.tasks}
-        return _json(config={key: self.values[key] for key in shown} | {"runs": runs})
+        return as_json(config={key: self.values[key] for key in shown} | {"runs": runs})
 
 
 @cache
-def _named_digest(path: str) -> str:
+def named_digest(path: str) -> str:
     files = files_of(path)
     return files_digest(files, salt=repr(list(map(str, files))))
 
 
-def _source_name(path: str) -> str:
+def source_name(path: str) -> str:
     """Safe in a path, and distinct from the families and from other files of the same name."""
     stem = re.sub(r"[^A-Za-z0-9]+", "_", path.rpartition("/")[2])[:40]
     return f"file-{stem}-{hashlib.sha256(path.encode()).hexdigest()[:8]}"

@@ -1,13 +1,12 @@
 """A finished run's record in results/<study>/runs/, from which MLflow's copy can be rebuilt."""
 
 import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from netfray.files import FORMAT_KEY, STAMP, damaged_file, replacing, require_known_format
+from netfray.files import read_json, write_json
 from netfray.prediction.tasks import TASKS
 
 ATTACK_CODES = {"random": "RA", "degree": "TD", "betweenness": "TB"}
@@ -23,15 +22,11 @@ class Record:
 
     def save(self, study: str) -> None:
         records_of(study).mkdir(parents=True, exist_ok=True)
-        with replacing(record_path(study, self.name)) as scratch:
-            scratch.write_text(json.dumps(STAMP | asdict(self)))
+        write_json(record_path(study, self.name), asdict(self))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        with damaged_file(path, ValueError):
-            values = json.loads(path.read_text())
-        require_known_format(path, values.pop(FORMAT_KEY))
-        return cls(**values)
+        return cls(**read_json(path))
 
 
 def records_of(study: str) -> Path:

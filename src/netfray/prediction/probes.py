@@ -7,10 +7,9 @@ time, they follow an order from sampled sources and removal in batches.
 import numpy as np
 from numpy.random import Generator
 
-from netfray.attacks.measures import EVERY_TWENTIETH, MEASURES, Damage
+from netfray.attacks.measures import MEASURES, Damage
 from netfray.attacks.orders import Options, plan_attack
-from netfray.networks.adjacency import Adjacency, induce
-from netfray.networks.betweenness import LANES, betweenness
+from netfray.attacks.rough import rough_betweenness_orders
 from netfray.networks.clustering import clustering
 from netfray.networks.network import Network
 from netfray.prediction.tasks import FINE_POINTS, TASKS, at_points, point_steps
@@ -24,8 +23,6 @@ RUNS = {
 # Undirected controllability costs more for each run, and its exact rank most of all.
 MATCHING_RUNS, RANK_RUNS = 12, 1
 SMALL = 4_000  # nodes + edges under which the probe runs twice: there runs are noisier, and cheaper
-BATCHES = 100
-MEMORY = 0.7  # the weight of the previous batch's scores, which evens out the sampling
 # A stream of its own, so that no probe repeats a run that a label was made from.
 STREAM = (0, 0x70726F6265)
 
@@ -37,7 +34,7 @@ def probe_curves(net: Network, task: str) -> np.ndarray:
     count = RUNS[attack][measure] if net.directed or measure == "connectivity" else MATCHING_RUNS
     repeats = 2 if nodes + net.num_edges < SMALL else 1
     orders = np.concatenate([PROBES[attack](net, count, rng) for _ in range(repeats)]).astype(np.uint32)
-    by_degree = _degree_orders(net, 2, rng)
+    by_degree = Damage(net, _degree_orders(net, 2, rng))
     runs = _curves(net, orders, measure)
     left = nodes - point_steps(nodes, FINE_POINTS)
     gone = 1 - left / nodes
@@ -52,9 +49,9 @@ def probe_curves(net: Network, task: str) -> np.ndarray:
         runs.mean(axis=0).clip(0, 1) * left,
         _curves(net, orders[:4], "connectivity").mean(axis=0),
         _edges_left(net, orders[0]) / left,
-        _curves(net, by_degree, "connectivity").mean(axis=0),
-        _curves(net, by_degree, "components").mean(axis=0) / left,
-        _edges_left(net, by_degree[0]) / left,
+        _at_points(by_degree, "connectivity").mean(axis=0),
+        _at_points(by_degree, "components").mean(axis=0) / left,
+        _edges_left(net, by_degree.orders[0]) / left,
         # The chance that random removals leave a node with no link in, or none out.
         *(np.polynomial.polynomial.polyval(gone, np.bincount(it.clip(max=60)) / nodes) for it in (ins, outs)),
         gone,
@@ -71,9 +68,13 @@ def probe_curves(net: Network, task: str) -> np.ndarray:
     return np.column_stack([*along, np.tile(overall, (FINE_POINTS, 1))]).astype(np.float32)
 
 
+def _at_points(damage: Damage, measure: str) -> np.ndarray:
+    return at_points(MEASURES[measure](damage), FINE_POINTS)
+
+
 def _curves(net: Network, orders: np.ndarray, measure: str) -> np.ndarray:
     def exact(net: Network, orders: np.ndarray) -> np.ndarray:
-        return at_points(MEASURES[measure](Damage(net, orders, False, EVERY_TWENTIETH)), FINE_POINTS)
+        return _at_points(Damage(net, orders), measure)
 
     if measure != "controllability" or net.directed:
         return exact(net, orders)
@@ -98,29 +99,4 @@ def _degree_orders(net: Network, runs: int, rng: Generator) -> np.ndarray:
     return plan_attack(net, "degree", Options())(rng.integers(2**64, size=runs, dtype=np.uint64))
 
 
-def _rough_betweenness_orders(net: Network, runs: int, rng: Generator) -> np.ndarray:
-    """The runs differ only after no node lies between two others."""
-    nodes, sources, removed = net.num_nodes, LANES, [np.empty(0, np.uint32)]
-    left, scores = rng.permutation(nodes).astype(np.uint32), np.zeros(nodes)
-    while len(left):
-        part = Adjacency(*induce(*net.successors, left)[:2])
-        starts = np.flatnonzero(part.degrees)
-        is_exact = sources >= len(starts)
-        sample = starts if is_exact else rng.choice(starts, sources, replace=False)
-        fresh = betweenness(part, net.directed, sample) / max(1, len(sample))
-        if is_exact and not fresh.any():
-            break
-        scores = fresh if is_exact else fresh + MEMORY * scores
-        # As paths get fewer and shorter, the same work covers more sources.
-        sources = max(LANES, int(30 * nodes / (1 + fresh.sum())))
-        batch = max(1, min(round(nodes / BATCHES), int(np.count_nonzero(scores)) // 4))
-        top = np.argsort(-scores, kind="stable")[:batch]
-        # Of two neighbours the lesser waits, since its paths mostly vanish with the other.
-        among = Adjacency(*induce(*part, top.astype(np.uint32))[:2])
-        top = np.delete(top, np.maximum(among.origins, among.targets))
-        removed.append(left[top])
-        left, scores = np.delete(left, top), np.delete(scores, top)
-    return np.hstack([np.tile(np.concatenate(removed), (runs, 1)), rng.permuted(np.tile(left, (runs, 1)), axis=1)])
-
-
-PROBES = {"random": _random_orders, "degree": _degree_orders, "betweenness": _rough_betweenness_orders}
+PROBES = {"random": _random_orders, "degree": _degree_orders, "betweenness": rough_betweenness_orders}

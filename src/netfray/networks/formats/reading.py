@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from netfray.errors import InputError, choose
 from netfray.networks import bundled
-from netfray.networks.formats import collections, dot, frames, gml, gt, numerical, pajek, text, xml
+from netfray.networks.formats import collections, debian, dot, frames, gml, gt, numerical, pajek, text, xml
 from netfray.networks.formats.listing import Listing
 from netfray.networks.formats.options import Options
 from netfray.networks.formats.sources import Source, files_of, pick_part, tu_indicator
@@ -40,6 +40,8 @@ FORMATS = {
     "gt": Format(gt.read_gt, (".gt",), "⛾ gt"),
     "jsonl": Format(collections.read_json_lines, (".jsonl", ".ndjson", ".json"), r'\{\s*"'),
     "tu": Format(collections.read_tu),
+    "debian": Format(debian.read_packages, opening=r"(#.*\s+)*Package: *\S+\s+[\w-]+:"),
+    "exchange": Format(text.read_text_table),
 }
 
 
@@ -96,8 +98,8 @@ def _listings(file: Path, options: Options) -> list[Listing]:
     by_opening = (name for name, entry in FORMATS.items() if re.match(entry.opening, opening, re.I))
     by_suffix = (name for name, entry in FORMATS.items() if source.suffix in entry.suffixes)
     name = next(by_opening, None) or next(by_suffix, "tu" if tu_indicator(file) else "edges")
-    # A workbook's sheet can hold either kind of table.
-    if options.format and not (name in ("xlsx", "parquet") and options.format in ("edges", "matrix")):
+    # A workbook's sheet can hold any kind of table.
+    if options.format and not (name in ("xlsx", "parquet") and options.format in ("edges", "matrix", "exchange")):
         name = options.format
     listings = choose("format", name, FORMATS).read(source)
     if not listings:

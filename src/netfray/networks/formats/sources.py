@@ -25,6 +25,7 @@ OPENERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".lz4": partial(pa.input_stream, compression="lz4"),
     ".zst": partial(pa.input_stream, compression="zstd"),
 }
 

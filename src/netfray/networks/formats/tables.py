@@ -10,6 +10,7 @@ from netfray.compute import in_parallel
 from netfray.errors import InputError
 from netfray.networks.formats import matrices
 from netfray.networks.formats.columns import WEAK_NAMES, edge_columns, known_columns, named_columns, plain
+from netfray.networks.formats.exchange import exchange_columns, read_exchange
 from netfray.networks.formats.listing import Listing
 from netfray.networks.formats.options import Options
 from netfray.networks.formats.rows import NUMBER, Rows, matches
@@ -21,6 +22,10 @@ SAMPLE_ROWS = 1000
 def read_table(rows: Rows, options: Options) -> Listing:
     if not len(rows):
         raise InputError("the file is empty but for comments; if its labels start with # or %, pass --no-comments")
+    if options.format in (None, "exchange") and not options.columns:
+        header = next((at for at in range(min(MOST_TITLES, len(rows))) if exchange_columns(rows.row(at))), None)
+        if header is not None or options.format:
+            return read_exchange(rows[header:])
     titles = _count_titles(rows, options)
     rows = rows[titles:]
     as_matrix = options.format == "matrix"

@@ -5,9 +5,12 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from netfray.errors import choose
+from netfray.keynodes.problem import OBJECTIVES
 from netfray.networks.bundled import PREFIX, bundled_files
 from netfray.pipeline.config.networks import PathAlone, Reading
-from netfray.pipeline.config.sections import Count, NodeRange, Positive, Section, Training, existing
+from netfray.pipeline.config.sections import Count, NodeRange, Positive, Section, Training, existing, one_of
+
+MOST_NODES = 1_000
 
 
 class Subject(Reading):
@@ -26,10 +29,17 @@ class LookAlikes(Section):
     count: Count
     nodes: NodeRange
 
+    @field_validator("nodes")
+    @classmethod
+    def _small(cls, nodes: tuple[int, int]) -> tuple[int, int]:
+        if nodes[1] > MOST_NODES:
+            raise ValueError(f"look-alikes have at most {MOST_NODES:,} nodes")
+        return nodes
+
 
 class KeyNodes(Section):
     networks: Annotated[list[Annotated[Subject, PathAlone]], Field(min_length=1)]
-    objective: str
+    objective: Annotated[str, one_of("objective", OBJECTIVES)]
     effort: Positive
     look_alikes: LookAlikes
     training: Training

@@ -1,6 +1,5 @@
 """The study's tables and figures, tracked as one MLflow run."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from netfray.evaluation.errors import ALL_FAMILIES, BASELINE, ERRORS, mean_curve
 from netfray.evaluation.figures import study_figures
 from netfray.evaluation.ranks import rank_errors
 from netfray.evaluation.significance import compare_models
+from netfray.files import read_json
 from netfray.networks.storage import read_rows
 from netfray.pipeline.labels import read_labels
 from netfray.pipeline.runs import training_run_name
@@ -64,7 +64,7 @@ def run(
         "real_curves": mean_curves(real, by="network"),
         "real_networks": networks[~networks.family.isin(sizes["families"])].drop_duplicates("network"),
         "metrics": networks,
-        "training": pd.DataFrame(json.loads(path.read_text()) for path in records)[TRAINING_COLUMNS],
+        "training": pd.DataFrame(map(read_json, records))[TRAINING_COLUMNS],
     }
     for path in tables:
         write_csv(results[path.stem], path)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from netfray.files import replacing
+from netfray.files import write_json
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
 from netfray.networks.storage import read_networks
 from netfray.pipeline.digests import files_digest
@@ -89,9 +89,7 @@ def run(
         }
         predictor.calibrate(validation)
         predictor.save(weights)
-        with replacing(record) as scratch:
-            epochs = [epoch._asdict() for epoch in history]
-            scratch.write_text(json.dumps(parameters | outcome | {"history": epochs}, indent=2))
+        write_json(record, parameters | outcome | {"history": [epoch._asdict() for epoch in history]})
         tracker.log(outcome)
         tracker.attach(weights, record)
     checkpoint.path.unlink()

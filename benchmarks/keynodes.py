@@ -1,0 +1,121 @@
+"""The key-node methods beside published records.
+
+python benchmarks/keynodes.py DATA [TABLE...]
+
+DATA holds networks/ and critical-nodes/ with the files named below.
+"""
+
+import argparse
+import logging
+import time
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.integrate import simpson
+
+import netfray
+
+# 100 x ANC and 100 x R on the largest component: the best of all methods in FINDER's Fig. 5 (Fan et al., 2020)
+FINDER = {
+    "finder-Crime.txt": (8.19, 10.99),
+    "finder-HI-II-14.txt": (3.34, 5.54),
+    "finder-Digg.txt": (5.90, 8.66),
+    "email-Enron.txt.gz": (2.00, 4.30),
+    "p2p-Gnutella31.txt": (7.69, 11.10),
+}
+# Simpson's rule over largest component / N, from one removal until it falls under 0.1 (MIND, AAAI 2026)
+MIND = {
+    "finder-Digg.txt": 2475.4,
+    "p2p-Gnutella31.txt": 6413.6,
+    "petster-hamster.gt.xz": 239.4,
+    "web-EPA.edges": 133.1,
+    "foodweb-baydry.konect": 45.05,
+}
+SCORES = {"pairs": "ANC", "largest_component": "R"}
+
+
+def timed(net, objective, **options):
+    start, processor = time.perf_counter(), time.process_time()
+    order = netfray.key_nodes(net, objective, **options).node
+    return order, {"seconds": time.perf_counter() - start, "core-seconds": time.process_time() - processor}
+
+
+def score(net, by, objective):
+    return 100 * netfray.summary(net, by)[SCORES[objective]]
+
+
+def finder_networks(data):
+    for name, records in FINDER.items():
+        net = netfray.read(data / "networks" / name, directed=False).largest_component()
+        yield name, net, dict(zip(SCORES, records, strict=True))
+
+
+def finder(data):
+    for name, net, records in finder_networks(data):
+        for objective, record in records.items():
+            order, times = timed(net, objective)
+            ours = score(net, order, objective)
+            figures = {"degree": score(net, "degree", objective), "published": record, "search": ours}
+            yield {"network": name, "score": SCORES[objective], **figures, "% under": 100 * (1 - ours / record)} | times
+
+
+def dmgcn(data):
+    for name, net, records in finder_networks(data):
+        order, times = timed(net, "pairs", method="dmgcn")
+        for objective in records:
+            degree, ours = score(net, "degree", objective), score(net, order, objective)
+            figures = {"degree": degree, "dmgcn": ours, "% under": 100 * (1 - ours / degree)}
+            yield {"network": name, "score": SCORES[objective], **figures} | times
+
+
+def mind(data):
+    for name, record in MIND.items():
+        net = netfray.read(data / "networks" / name, directed=False)
+        order, times = timed(net, "largest_component")
+        curve = netfray.curve(net, order, "largest_component")[1:]
+        ours = simpson(curve[: 1 + np.argmax(curve < 0.1)])
+        yield {"network": name, "published": record, "search": ours, "% under": 100 * (1 - ours / record)} | times
+
+
+def betweenness(data):
+    networks = {"power grid": netfray.read("bundled:power"), "70 x 70 lattice": nx.grid_2d_graph(70, 70)}
+    networks |= {name: netfray.read(f"bundled:{name}", directed=False) for name in ("polblogs", "celegansneural")}
+    for name, net in networks.items():
+        exact = netfray.removal_order(net, "betweenness")
+        for objective in SCORES:
+            order, times = timed(net, objective)
+            theirs, ours = score(net, exact, objective), score(net, order, objective)
+            figures = {"betweenness": theirs, "search": ours, "% under": 100 * (1 - ours / theirs)}
+            yield {"network": name, "score": SCORES[objective], **figures} | times
+
+
+def budgets(data):
+    for row in pd.read_csv(data / "critical-nodes/best-known.csv").itertuples():
+        net = netfray.read(data / "critical-nodes" / row.file, directed=False, format="adjlist")
+        chosen, times = timed(net, "pairs", budget=row.budget)
+        graph = nx.Graph(net.edges.tolist())
+        graph.remove_nodes_from(chosen)
+        pairs = sum(len(part) * (len(part) - 1) // 2 for part in nx.connected_components(graph))
+        figures = {
+            "best known": row.best_known_pairs,
+            "search": pairs,
+            "% over": 100 * (pairs / row.best_known_pairs - 1),
+        }
+        yield {"network": row.file, "K": row.budget, **figures} | times
+
+
+TABLES = {table.__name__: table for table in (finder, budgets, betweenness, mind, dmgcn)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", choices=TABLES)
+    arguments = parser.parse_args()
+    logging.disable(logging.WARNING)
+    netfray.key_nodes(netfray.read("bundled:netscience"), budget=5, effort=0.05)  # compiles the kernels
+    for name in arguments.tables or TABLES:
+        table = pd.DataFrame(TABLES[name](arguments.data))
+        print(name, table.to_string(index=False, float_format="%.3f"), sep="\n")
+        print("mean:", table.filter(like="%").mean().round(1).to_dict(), end="\n\n", flush=True)

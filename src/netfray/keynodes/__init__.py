@@ -1,0 +1,1 @@
+"""The nodes whose loss breaks a network soonest: a direct search, and DMGCN."""
