@@ -100,6 +100,7 @@ wiring:
     hidden: [300, 300]
     epsilon: 5
     zeta: 0.3
+    weight_decay: 0.002
     dropout: 0.2
     training: { epochs: 40, learning_rate: 0.05, batch_size: 64 }
   set_rbm:
@@ -107,6 +108,7 @@ wiring:
     hidden: 100
     epsilon: 5
     zeta: 0.3
+    weight_decay: 0.0002
     training: { epochs: 40, learning_rate: 0.1, batch_size: 32 }
   set_cnn:
     data: images
@@ -114,6 +116,7 @@ wiring:
     hidden: [300]
     epsilon: 5
     zeta: 0.3
+    weight_decay: 0.002
     dropout: 0.2
     training: { epochs: 10, learning_rate: 0.05, batch_size: 64 }
 

@@ -22,6 +22,7 @@ def render_wiring_report(tables: dict[str, pd.DataFrame], figures: dict[str, byt
         swept=swept,
         shortcuts=_shortcuts(swept) if swept else {},
         sweep=sweep,
+        details_of=_details,
         SYSTEMS=SYSTEMS,
     )
 
@@ -33,6 +34,10 @@ def _shortcuts(swept: dict[str, pd.DataFrame]) -> dict[str, dict[str, float]]:
     rows[f"{first}, after a fifth of the epochs"] = sweep.agreement(main, main.assign(error=main.early_error))
     count = max(FEWEST_GRAPHS, main.graph.nunique() // 2)
     return rows | {f"{first}, the surface fitted to {count} of the graphs": {"r": sweep.fewer_graphs(main, count)}}
+
+
+def _details(summary: pd.DataFrame) -> pd.DataFrame:
+    return summary.iloc[:, summary.columns.get_loc("seeds") + 1 :].dropna(axis=1, how="all")
 
 
 def _number(value: float) -> str:

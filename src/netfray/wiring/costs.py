@@ -17,7 +17,7 @@ WEIGHTED = (nn.Linear, nn.Conv2d, SparseLinear)
 
 def _links(layer: nn.Linear | nn.Conv2d | SparseLinear) -> int:
     mask = getattr(layer, "mask", None)
-    return layer.weight.numel() if mask is None else int(mask.expand_as(layer.weight).sum())
+    return layer.weight.numel() if mask is None else int(mask.expand_as(layer.weight).count_nonzero())
 
 
 def count_weights(model: nn.Module) -> int:

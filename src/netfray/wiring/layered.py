@@ -37,7 +37,7 @@ class ForwardNetwork(nn.Module):
         return self.layers[-1](inputs)
 
     def network(self) -> Network:
-        masks = [layer.get_buffer("mask").cpu().numpy() for layer in self.layers]
+        masks = [layer.get_buffer("mask").bool().cpu().numpy() for layer in self.layers]
         links = np.concatenate([np.argwhere(mask.T) + np.array([0, mask.shape[1]]) for mask in masks])
         return Network.from_edges(links, sum(masks[-1].shape), directed=True)
 

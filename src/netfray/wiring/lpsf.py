@@ -62,4 +62,4 @@ def fine_prune(model: ForwardNetwork, clean: np.ndarray, share: float = 0.5) -> 
     with recorded(activation) as seen:
         outputs(model, clean)
     quietest = torch.cat(seen).sum(0).argsort(stable=True)[: round(share * len(units))]
-    model.layers[-1].get_buffer("mask")[:, units[quietest.cpu().numpy()]] = False
+    model.layers[-1].get_buffer("mask")[:, units[quietest.cpu().numpy()]] = 0

@@ -45,5 +45,5 @@ class MaskedConv2d(nn.Conv2d):
 @torch.no_grad()
 def _wear(layer: nn.Linear | nn.Conv2d, mask: Tensor) -> None:
     """A unit with fewer links starts with larger weights, so that its variance is that of a dense unit."""
-    layer.register_buffer("mask", mask)
+    layer.register_buffer("mask", mask.to(layer.weight))  # a Boolean one would be converted in every step
     layer.weight.mul_(mask * (mask.shape[1] / mask.sum(1, keepdim=True).clamp(min=1)).sqrt())

@@ -102,7 +102,7 @@ class RelationalNet(nn.Module):
 
 
 def _quickest(layer: MaskedLinear) -> nn.Module:
-    return SparseLinear.from_dense(layer) if layer.mask.float().mean() < SPARSE_BELOW else layer
+    return SparseLinear.from_dense(layer) if layer.mask.mean() < SPARSE_BELOW else layer
 
 
 @torch.no_grad()

@@ -115,6 +115,7 @@ class Relational(Wirings, OnData):
 class Evolving(Trained):
     epsilon: Positive
     zeta: Share
+    weight_decay: Amount
 
 
 class SetMLP(Evolving):

@@ -17,7 +17,7 @@ from netfray.wiring.data.options import Options
 
 MISSING = r"(?i)^(|\?|-|na|n/a|#n/a|nan|null|none)$"
 THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
-LABEL_NAMES = ("label", "class", "target", "y")
+LABEL_NAMES = ("label", "class", "target")
 ROW_NAMES = ("", "id", "index", "unnamed: 0")
 
 
@@ -89,4 +89,4 @@ class Table:
 def _heads_numbers(rows: Rows, at: int) -> bool:
     head = rows.row(0)[at]
     is_text = not re.match(NUMBER, head) and not re.match(MISSING, head)
-    return head.casefold() in LABEL_NAMES[:-1] or (is_text and bool(matches(rows[1:].column(at), NUMBER).mean() > 0.5))
+    return head.casefold() in LABEL_NAMES or (is_text and bool(matches(rows[1:].column(at), NUMBER).mean() > 0.5))

@@ -17,18 +17,24 @@ from netfray.wiring.supervised import seeded
 from netfray.wiring.trials.classifying import MAJORITY, held_out_accuracy, majority, train
 from netfray.wiring.trials.results import Curve, Result, damage_charts
 
-MOMENTUM, WEIGHT_DECAY = 0.9, 2e-4
+MOMENTUM = 0.9
 TOP_SHARES = np.geomspace(0.003, 1, 30)
 
 
 def arms(
-    build: Callable[[bool], nn.Module], learn: Callable[..., Any], zeta: float, epochs: int, baseline: str, seed: int
+    build: Callable[[bool], nn.Module],
+    learn: Callable[..., Any],
+    zeta: float,
+    weight_decay: float,
+    epochs: int,
+    baseline: str,
+    seed: int,
 ) -> Iterator[tuple[Any, Result]]:
     """Each trained model, and its result but for the score. `build(sparse)` makes it; `learn` takes `fit`'s options."""
     for name in ("set", "fixed sparse", "dense"):
         with seeded(seed):
             model = build(name != "dense").to(best_device())
-        optimiser = torch.optim.SGD(model.parameters(), momentum=MOMENTUM, weight_decay=WEIGHT_DECAY, fused=True)
+        optimiser = torch.optim.SGD(model.parameters(), momentum=MOMENTUM, weight_decay=weight_decay, fused=True)
         evolves, curves = name == "set", list[Curve]()
         watch = partial(_watch_degrees, model, curves, [1, -(-epochs // 4), epochs] if evolves else [])
         learn(model, optimiser=optimiser, before_epoch=between_epochs(model, zeta * evolves, optimiser), on_epoch=watch)
@@ -54,10 +60,15 @@ def _watch_degrees(model: nn.Module, curves: list[Curve], epochs: list[int], epo
 
 
 def classifier_trials(
-    build: Callable[[bool], nn.Module], split: Split, zeta: float, training: dict[str, Any], seed: int
+    build: Callable[[bool], nn.Module],
+    split: Split,
+    zeta: float,
+    weight_decay: float,
+    training: dict[str, Any],
+    seed: int,
 ) -> Iterator[Result]:
     learn = partial(train, split=split, training=training, seed=seed)
-    for model, result in arms(build, learn, zeta, training["epochs"], MAJORITY, seed):
+    for model, result in arms(build, learn, zeta, weight_decay, training["epochs"], MAJORITY, seed):
         score = partial(held_out_accuracy, model, split)
         damage = layer_damage(model, score, seed)
         yield result._replace(score=score(), curves=[*damage_charts(damage), *result.curves])

@@ -12,11 +12,18 @@ from netfray.wiring.trials.results import Result
 
 
 def trials(
-    data: Samples, seed: int, hidden: list[int], epsilon: float, zeta: float, dropout: float, training: dict[str, Any]
+    data: Samples,
+    seed: int,
+    hidden: list[int],
+    epsilon: float,
+    zeta: float,
+    weight_decay: float,
+    dropout: float,
+    training: dict[str, Any],
 ) -> Iterator[Result]:
     split = data.split(seed)
 
     def build(sparse: bool) -> nn.Module:
         return set_mlp(split.train[0].size, hidden, split.classes, epsilon if sparse else None, dropout)
 
-    return classifier_trials(build, split, zeta, training, seed)
+    return classifier_trials(build, split, zeta, weight_decay, training, seed)

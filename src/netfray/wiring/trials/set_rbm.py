@@ -20,7 +20,7 @@ BASELINE = "mean row"
 
 
 def trials(
-    data: Samples, seed: int, hidden: int, epsilon: float, zeta: float, training: dict[str, Any]
+    data: Samples, seed: int, hidden: int, epsilon: float, zeta: float, weight_decay: float, training: dict[str, Any]
 ) -> Iterator[Result]:
     split = data.split(seed).flat()
 
@@ -35,7 +35,7 @@ def trials(
         rows = torch.as_tensor(split.test, device=rbm.visible_bias.device)
         return (rbm.decode(rbm(rows)) - rows).square().mean().item()
 
-    for rbm, result in arms(build, learn, zeta, training["epochs"], BASELINE, seed):
+    for rbm, result in arms(build, learn, zeta, weight_decay, training["epochs"], BASELINE, seed):
         net, (_, units) = unit_network([rbm.layer])
         damage = module_damage(net, {rbm.activation: units}, partial(error, rbm), seed, by_site=True)
         yield result._replace(score=error(rbm), curves=[*damage_charts(damage), *result.curves])
