@@ -8,14 +8,20 @@ DATA holds networks/ and critical-nodes/ with the files named below.
 import argparse
 import logging
 import time
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import torch
 from scipy.integrate import simpson
 
 import netfray
+from netfray.keynodes.look_alikes import draw_generic, fit_recipe
+from netfray.keynodes.problem import OBJECTIVES, Problem
+from netfray.keynodes.q_learning import train_ranker
+from netfray.learning.training import Schedule
 
 # 100 x ANC and 100 x R on the largest component: the best of all methods in FINDER's Fig. 5 (Fan et al., 2020)
 FINDER = {
@@ -33,7 +39,6 @@ MIND = {
     "web-EPA.edges": 133.1,
     "foodweb-baydry.konect": 45.05,
 }
-SCORES = {"pairs": "ANC", "largest_component": "R"}
 
 
 def timed(net, objective, **options):
@@ -43,13 +48,13 @@ def timed(net, objective, **options):
 
 
 def score(net, by, objective):
-    return 100 * netfray.summary(net, by)[SCORES[objective]]
+    return 100 * netfray.summary(net, by)[OBJECTIVES[objective]]
 
 
 def finder_networks(data):
     for name, records in FINDER.items():
         net = netfray.read(data / "networks" / name, directed=False).largest_component()
-        yield name, net, dict(zip(SCORES, records, strict=True))
+        yield name, net, dict(zip(OBJECTIVES, records, strict=True))
 
 
 def finder(data):
@@ -58,7 +63,12 @@ def finder(data):
             order, times = timed(net, objective)
             ours = score(net, order, objective)
             figures = {"degree": score(net, "degree", objective), "published": record, "search": ours}
-            yield {"network": name, "score": SCORES[objective], **figures, "% under": 100 * (1 - ours / record)} | times
+            yield {
+                "network": name,
+                "score": OBJECTIVES[objective],
+                **figures,
+                "% under": 100 * (1 - ours / record),
+            } | times
 
 
 def dmgcn(data):
@@ -67,7 +77,7 @@ def dmgcn(data):
         for objective in records:
             degree, ours = score(net, "degree", objective), score(net, order, objective)
             figures = {"degree": degree, "dmgcn": ours, "% under": 100 * (1 - ours / degree)}
-            yield {"network": name, "score": SCORES[objective], **figures} | times
+            yield {"network": name, "score": OBJECTIVES[objective], **figures} | times
 
 
 def mind(data):
@@ -84,11 +94,11 @@ def betweenness(data):
     networks |= {name: netfray.read(f"bundled:{name}", directed=False) for name in ("polblogs", "celegansneural")}
     for name, net in networks.items():
         exact = netfray.removal_order(net, "betweenness")
-        for objective in SCORES:
+        for objective in OBJECTIVES:
             order, times = timed(net, objective)
             theirs, ours = score(net, exact, objective), score(net, order, objective)
             figures = {"betweenness": theirs, "search": ours, "% under": 100 * (1 - ours / theirs)}
-            yield {"network": name, "score": SCORES[objective], **figures} | times
+            yield {"network": name, "score": OBJECTIVES[objective], **figures} | times
 
 
 def budgets(data):
@@ -106,7 +116,27 @@ def budgets(data):
         yield {"network": row.file, "K": row.budget, **figures} | times
 
 
-TABLES = {table.__name__: table for table in (finder, budgets, betweenness, mind, dmgcn)}
+def look_alikes(data, seeds=3):
+    """How far ANC lies under that of recalculated degree, for rankers trained as in the default study."""
+    torch.set_num_threads(1)
+
+    def trained(draw, seed):
+        rng = np.random.default_rng(seed)
+        return train_ranker(
+            [draw(int(size), rng) for size in rng.integers(50, 151, 300)], Schedule(30, 0.003, 32), seed
+        )
+
+    generic = [trained(partial(draw_generic, "ba"), seed) for seed in range(seeds)]
+    for name, net, _ in finder_networks(data):
+        recipe, degree = fit_recipe(net, 100, np.random.default_rng(0)), score(net, "degree", "pairs")
+        row = {"network": name}
+        for kind, rankers in {"alike": [trained(recipe.draw, seed) for seed in range(seeds)], "BA": generic}.items():
+            gains = [100 * (1 - score(net, it.order(Problem.plain(net)), "pairs") / degree) for it in rankers]
+            row |= {f"% under, {kind}": np.mean(gains), f"SD, {kind}": np.std(gains, ddof=1)}
+        yield row
+
+
+TABLES = {table.__name__: table for table in (finder, budgets, betweenness, mind, dmgcn, look_alikes)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

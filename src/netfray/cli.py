@@ -19,7 +19,9 @@ app = typer.Typer(
 Examples:
   netfray info grid.graphml
   netfray attack grid.graphml --by random --by degree --plot curves.png
-  netfray attack bundled:power --by betweenness""",
+  netfray attack bundled:power --by betweenness
+  netfray keynodes grid.graphml --budget 10
+  netfray run --cores 8""",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -166,6 +168,14 @@ def keynodes(
     outputs.check(keep=[flags["file"], protect_from, costs, start])
     with console.showing_progress():
         keynodes.run(console.read_networks(flags), flags, outputs)
+
+
+@app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run() -> None:
+    """Run the workflow in this folder, with Snakemake's arguments: netfray run --cores 8"""
+    from netfray.commands import workflow
+
+    workflow.run(sys.argv[2:])
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """Writing files whole or not at all, and the version that stored files carry."""
 
+import errno
+import glob
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,10 +23,17 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     path = path.resolve()
-    scratch = path.with_name(f".partial.{path.name}")  # a killed job's leftover is taken up by its rerun
+    # A job that outlived a killed workflow may still be writing, so each writer has a scratch file of its own.
+    for leftover in path.parent.glob(f".partial-????????.{glob.escape(path.name)}"):
+        leftover.unlink(missing_ok=True)
+    scratch = path.with_name(f".partial-{os.urandom(4).hex()}.{path.name}")
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, f"there is no room to write {path} ({os.strerror(error.errno)})") from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -33,6 +43,8 @@ def damaged_file(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Around reading a file that netfray stored; `faults` are how its reader fails on one that was cut short."""
     try:
         yield
+    except InputError:
+        raise
     except faults as error:
         raise InputError(f"{path} is damaged ({error}); delete it and run again") from error
 

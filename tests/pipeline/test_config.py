@@ -17,8 +17,10 @@ def checked(override):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "workflow/configs").iterdir()), ids=lambda path: path.stem)
-def test_each_config_is_valid_and_names_its_own_study(path):
-    assert checked(path.read_text()).study == path.stem
+def test_each_config_is_valid_and_names_its_own_study(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data/reddit").mkdir(parents=True)
+    assert checked(path.read_text()).study == ("default" if path.stem == "reduced" else path.stem)
 
 
 def test_numbers_that_arrive_as_text_are_numbers():

@@ -16,6 +16,8 @@ try:
 except InputError as error:
     sys.exit(str(error))
 plan = Plan(study)
+if workflow.non_local_exec and workflow.is_main_process and study.tracking_uri.startswith("sqlite:"):
+    sys.exit("SQLite is unsafe on a cluster's file system; name an MLflow server with --config tracking_uri=ADDRESS")
 
 # Snakemake takes --cores at its word, and more threads than cores only wait for each other.
 if workflow.local_exec:

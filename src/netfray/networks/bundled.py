@@ -3,7 +3,18 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from netfray.errors import InputError, choose
+
 PREFIX = "bundled:"
+
+
+def bundled_file(name: str) -> Path:
+    if not (files := bundled_files()):
+        raise InputError(
+            f"the network {name!r} comes with graph-tool, which is not installed; get it with "
+            "`conda install -c conda-forge graph-tool-base` (PyPI does not have it), or name your own files instead"
+        )
+    return choose("bundled network", name, files)
 
 
 def bundled_files() -> dict[str, Path]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from netfray.errors import InputError
-from netfray.files import FORMAT_KEY, STAMP, replacing, require_known_format
+from netfray.files import FORMAT_KEY, STAMP, damaged_file, replacing, require_known_format
 from netfray.networks.network import Network
 
 ROWS_AT_ONCE = 128
@@ -45,7 +45,7 @@ def write_rows(path: Path, schema: pa.Schema, rows: Iterable[dict[str, Any]]) ->
 
 def read_rows(path: Path) -> Iterator[dict[str, Any]]:
     """Lists of numbers come as arrays."""
-    with pq.ParquetFile(path) as file:
+    with damaged_file(path, pa.ArrowInvalid), pq.ParquetFile(path) as file:
         require_known_format(path, file.schema_arrow.metadata[FORMAT_KEY.encode()])
         for group in range(file.num_row_groups):
             table = file.read_row_group(group, use_threads=False)
@@ -54,7 +54,8 @@ def read_rows(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def count_rows(path: Path) -> int:
-    return pq.read_metadata(path).num_rows
+    with damaged_file(path, pa.ArrowInvalid):
+        return pq.read_metadata(path).num_rows
 
 
 def write_networks(path: Path, samples: Iterable[Sample]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from netfray.files import FORMAT_KEY, STAMP, replacing, require_known_format
+from netfray.files import FORMAT_KEY, STAMP, damaged_file, replacing, require_known_format
 
 
 def write_shelf(path: Path, arrays: Iterable[np.ndarray]) -> None:
@@ -24,7 +24,8 @@ def write_shelf(path: Path, arrays: Iterable[np.ndarray]) -> None:
 
 class Shelf:
     def __init__(self, path: Path) -> None:
-        self.file = pa.ipc.open_file(pa.OSFile(str(path)), options=pa.ipc.IpcReadOptions(use_threads=False))
+        with damaged_file(path, pa.ArrowInvalid):
+            self.file = pa.ipc.open_file(pa.OSFile(str(path)), options=pa.ipc.IpcReadOptions(use_threads=False))
         self.lock = threading.Lock()
         require_known_format(path, self.file.schema.metadata[FORMAT_KEY.encode()])
 

@@ -84,7 +84,7 @@ def read_collection(
 def _files(path: str) -> dict[str, Path]:
     if path.startswith(bundled.PREFIX):
         name = path.removeprefix(bundled.PREFIX)
-        return {name: choose("bundled network", name, bundled.bundled_files())}
+        return {name: bundled.bundled_file(name)}
     place = Path(path).expanduser()
     files = files_of(place) if place.is_dir() else [place]
     # The other files of a TU data set describe its graphs.

@@ -4,9 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from netfray.errors import choose
 from netfray.keynodes.problem import OBJECTIVES
-from netfray.networks.bundled import PREFIX, bundled_files
+from netfray.networks.bundled import PREFIX, bundled_file, bundled_files
 from netfray.pipeline.config.networks import PathAlone, Reading
 from netfray.pipeline.config.sections import Count, NodeRange, Positive, Section, Training, existing, one_of
 
@@ -21,7 +20,8 @@ class Subject(Reading):
     def _exists(cls, path: str) -> str:
         if not path.startswith(PREFIX):
             return str(existing(path))
-        choose("bundled network", path.removeprefix(PREFIX), bundled_files())
+        if bundled_files():  # without graph-tool, only the target that needs it should fail
+            bundled_file(path.removeprefix(PREFIX))
         return path
 
 

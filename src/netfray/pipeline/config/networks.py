@@ -2,16 +2,21 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from netfray.networks.bundled import bundled_files
+from netfray.networks.bundled import bundled_file
 from netfray.networks.formats.reading import FORMATS
 from netfray.networks.generators import FAMILIES
-from netfray.pipeline.config.sections import Count, ExistingPath, NodeRange, Section, names_from, one_of
+from netfray.pipeline.config.sections import Count, ExistingPath, NodeRange, Section, each_once, names_from, one_of
 
 
 def _as_entry(value: Any) -> Any:
     return {"path": value} if isinstance(value, str) else value
+
+
+def _bundled(name: str) -> str:
+    bundled_file(name)
+    return name
 
 
 PathAlone = BeforeValidator(_as_entry)
@@ -46,7 +51,7 @@ class NetworkFile(Reading):
 
 
 class RealNetworks(Section):
-    bundled: Annotated[list[str], names_from("bundled network", bundled_files(), least=0)]
+    bundled: Annotated[list[Annotated[str, AfterValidator(_bundled)]], AfterValidator(each_once)]
     files: list[Annotated[NetworkFile, PathAlone]]
 
     @field_validator("files")

@@ -14,15 +14,20 @@ def _no_flags(value: Any) -> Any:
     return value
 
 
+def each_once(names: list[str]) -> list[str]:
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"{name!r} is listed twice")
+    return names
+
+
 def names_from(kind: str, choices: dict, least: int = 1) -> AfterValidator:
     def check(names: list[str]) -> list[str]:
         for name in names:
             choose(kind, name, choices)
-            if names.count(name) > 1:
-                raise ValueError(f"{name!r} is listed twice")
         if len(names) < least:
             raise ValueError(f"choose at least one from {', '.join(choices)}")
-        return names
+        return each_once(names)
 
     return AfterValidator(check)
 

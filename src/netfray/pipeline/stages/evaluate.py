@@ -48,7 +48,7 @@ def run(
     is_synthetic = answers.family.isin(sizes["families"])
     synthetic, real = answers[is_synthetic], answers[~is_synthetic]
     errors = network_errors(synthetic)
-    parts = [pd.read_parquet(path).assign(family=path.stem) for path in metrics]
+    parts = [pd.DataFrame(read_rows(path)).assign(family=path.stem) for path in metrics]
     networks = pd.concat([part for part in parts if len(part)], ignore_index=True)
     # The spectral measures speak of the connectivity of undirected networks.
     ranked = [task for task in tasks if TASKS[task][:2] == ("connectivity", "undirected")]

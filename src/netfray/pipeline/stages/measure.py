@@ -3,20 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 
-from netfray.files import replacing
 from netfray.networks.metrics import betweenness_share, neighbourhood_metrics, path_length, size_metrics
 from netfray.networks.spectra import adjacency_spectrum, spectral_measures
-from netfray.networks.storage import Sample
+from netfray.networks.storage import Sample, write_rows
 from netfray.pipeline.batches import for_each_network
 
 DENSE_LIMIT = 8_000  # two copies of the matrix take 1 GB
 
 
 def run(networks: Path, metrics: Path) -> None:
-    with replacing(metrics) as scratch:
-        pd.DataFrame(for_each_network(_row, networks)).to_parquet(scratch)
+    rows = list(for_each_network(_row, networks))
+    write_rows(metrics, pa.Table.from_pylist(rows).schema, rows)
 
 
 def _row(_: int, sample: Sample) -> dict[str, Any]:

@@ -1,0 +1,146 @@
+"""Faults, in the smallest study that has every stage."""
+
+import os
+import shutil
+import signal
+import socket
+import time
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+from projects import Project
+
+import netfray
+
+TASK = "controllability-directed-betweenness"
+MODEL = f"models/{TASK}/patchy_san"
+RUN = "patchy_san TB controllability, directed"
+TINY = {
+    "networks": {"families": ["er"]},
+    "real_networks": {"bundled": ["serengeti-foodweb"]},
+    "tasks": [TASK],
+    "models": ["patchy_san"],
+    "training": {"patchy_san": {"epochs": 40, "patience": 40}},
+    "keynodes": {"networks": ["bundled:lesmis"]},
+}
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("unbroken"), **TINY)
+    project.watch_python()
+    project.snakemake("all", "keynodes")
+    return project
+
+
+@pytest.fixture
+def moved(unbroken, tmp_path):
+    return Project(shutil.copytree(unbroken.folder, tmp_path / "moved"), **TINY)
+
+
+def results(project):
+    """All but times and their traces."""
+    files = project.contents("networks", "metrics", "curves", "fields", "models", "predictions", "tables", "keynodes")
+    return {path: data for path, data in files.items() if path.name not in ("timing.csv", "resume.safetensors")}
+
+
+def statuses(project):
+    client, runs = project.runs()
+    return {run.info.status for run in client.search_runs([runs[RUN].info.experiment_id])}
+
+
+def test_after_a_kill_in_each_stage_the_results_are_those_of_an_unbroken_run(unbroken, tmp_path):
+    project, stages = Project(tmp_path, **TINY), {path.name for path in (unbroken.results / "logs").iterdir()}
+
+    def under_way():
+        """A stage opens its log once it has started work. Training is killed after an epoch."""
+        logs = {path.parent.name for path in project.results.glob("logs/*/*.log")}
+        return logs if (project.results / MODEL / "resume.safetensors").exists() else logs - {"train_model"}
+
+    killed = set()
+    while killed != stages:
+        workflow = project.start("all", "keynodes")
+        while not (fresh := under_way() - killed):
+            assert workflow.poll() is None, (project.folder / "output.txt").read_text()[-3000:]
+            time.sleep(0.002)
+        with suppress(ProcessLookupError):
+            os.killpg(workflow.pid, signal.SIGKILL)
+        workflow.wait()
+        killed |= fresh
+        project.snakemake("--unlock")
+    project.snakemake("all", "keynodes")
+    assert results(project) == results(unbroken)
+    assert "resuming after epoch" in (project.results / f"logs/train_model/{TASK}-patchy_san.log").read_text()
+    assert statuses(project) == {"FINISHED", "KILLED"}
+
+
+def test_the_key_node_study_reports_every_method_and_its_ranker_can_be_used(unbroken):
+    scores = pd.read_csv(unbroken.results / "keynodes/summary.csv").set_index("method").ANC
+    assert len(scores) == 7 and scores.idxmin() == "search"
+    assert f"{100 * scores.search:.3f}" in (unbroken.results / "keynodes/report.html").read_text()
+    model = unbroken.results / "keynodes/models/bundled-lesmis"
+    table = netfray.key_nodes(netfray.read("bundled:lesmis"), method="dmgcn", model=model, seed=1)
+    assert table.attrs["score"] == pytest.approx(scores.dmgcn_look_alikes)
+    assert {"dmgcn lesmis", "dmgcn ba", "keynodes"} < set(unbroken.runs()[1])
+    assert set(unbroken.watched()) == {"started"}
+    assert {rule for rule, _ in unbroken.planned("keynodes", keynodes=TINY["keynodes"] | {"effort": 2})} == {
+        "search_nodes",
+        "compare_orders",
+    }
+
+
+def test_a_full_disk_leaves_no_part_of_a_result_and_loses_no_training(unbroken, moved):
+    (moved.results / MODEL / "weights.safetensors").unlink()
+    output = moved.snakemake(prefix=["prlimit", "--fsize=100000"], fails=True)
+    assert "no room to write" in output and "Traceback" not in output
+    assert [path.name for path in (moved.results / MODEL).iterdir()] == ["resume.safetensors"]
+    moved.snakemake()
+    assert results(moved) == results(unbroken)
+    assert "resuming after epoch 40" in (moved.results / f"logs/train_model/{TASK}-patchy_san.log").read_text()
+
+
+@pytest.mark.parametrize(
+    "name", ["networks/directed/er.parquet", "fields/directed/er.arrow", f"{MODEL}/resume.safetensors"]
+)
+def test_a_file_that_was_cut_short_is_named_and_made_again(unbroken, moved, name):
+    os.truncate(path := moved.results / name, path.stat().st_size // 2)
+    target = f"results/smoke/{MODEL}/weights.safetensors"
+    assert f"{name} is damaged" in moved.snakemake(target, "--force", fails=True)
+    path.unlink()
+    moved.snakemake(target)
+    assert (moved.folder / target).read_bytes() == (unbroken.folder / target).read_bytes()
+
+
+def test_a_moved_project_has_nothing_to_do_and_mlflow_finds_its_files(moved):
+    assert "Nothing to be done" in moved.snakemake("all", "keynodes")
+    assert "Restored 0 of the 5 runs" in moved.snakemake("restore")
+    assert all(run.info.artifact_uri.startswith(f"{moved.folder}/mlruns/") for run in moved.runs()[1].values())
+
+
+def test_a_deleted_store_is_restored_without_training(unbroken, moved):
+    (moved.folder / "mlflow.db").unlink()
+    shutil.rmtree(moved.folder / "mlruns")
+    assert "Restored 5 of the 5 runs" in moved.snakemake("restore")
+    (client, runs), (_, before) = moved.runs(), unbroken.runs()
+    assert {name: (run.data.params, run.data.metrics) for name, run in runs.items()} == {
+        name: (run.data.params, run.data.metrics) for name, run in before.items()
+    }
+    assert len(client.get_metric_history(runs[RUN].info.run_id, "train_loss")) == 40
+    assert len(client.list_artifacts(runs[RUN].info.run_id)) == 2
+
+
+def test_training_outlives_the_tracking_server(moved):
+    change = {"training": {"patchy_san": {"epochs": 3}}}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        output = moved.snakemake("models", tracking_uri=f"http://127.0.0.1:{deaf.getsockname()[1]}", **change)
+    assert "snakemake restore" in output
+    assert "Restored 1 of the 5 runs" in moved.snakemake("restore", **change)
+    assert moved.runs()[1][RUN].data.metrics["epochs_run"] == 3
+
+
+def test_a_loss_that_turns_nan_fails_the_job_and_says_so(moved):
+    output = moved.snakemake("models", training={"patchy_san": {"learning_rate": 1e30}}, fails=True)
+    assert "the loss became NaN" in output and not (moved.results / MODEL / "weights.safetensors").exists()
+    assert statuses(moved) == {"FINISHED", "FAILED"}

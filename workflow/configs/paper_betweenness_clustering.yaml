@@ -1,0 +1,5 @@
+# After paper.yaml: LFR-CNN with another pair of node attributes.
+study: paper_betweenness_clustering
+tasks: [controllability-directed-random, connectivity-undirected-random]
+fields: { attributes: [betweenness, clustering] }
+models: [lfr_cnn]

@@ -1,0 +1,5 @@
+# After paper.yaml: LFR-CNN with another pair of node attributes.
+study: paper_degree_betweenness
+tasks: [controllability-directed-random, connectivity-undirected-random]
+fields: { attributes: [degree, betweenness] }
+models: [lfr_cnn]
