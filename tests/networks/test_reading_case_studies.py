@@ -78,6 +78,11 @@ def test_formats_are_linked_from_each_import_to_each_export(tmp_path, name):
     assert (net.directed, labelled_edges(net), net.num_nodes) == (True, CONVERSIONS, 5)
 
 
+def test_an_edge_list_of_trade_is_no_table_of_programs(tmp_path):
+    (path := tmp_path / "trade.csv").write_text("from,to,name,imports,exports\nDE,FR,wine,3,4\n")
+    assert labelled_edges(netfray.read(path)) == {("DE", "FR")}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

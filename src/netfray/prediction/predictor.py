@@ -75,15 +75,20 @@ class Predictor(nn.Module):
         outputs = self(torch.from_numpy(inputs).to(self.margins.device))
         return outputs[:, 0].clamp(0, 1).cpu().numpy(), (outputs[:, 1] * self.margins).cpu().numpy()
 
-    def calibrate(self, validation: Examples) -> None:
-        """After training: scale the intervals so that, at each point, they cover 90% of the validation networks."""
-        ratios = []
+    def calibrate(self, validation: Examples, families: np.ndarray) -> None:
+        """After training: scale the intervals until they cover 90% of the points of every validation family.
+
+        A user's network is of one kind, which may be the hardest, so the average over families is not enough.
+        """
+        parts = []
         for indices in batched(range(len(validation)), BATCH_SIZE):
             inputs, expected = validation.batch(np.array(indices))
             curves, widths = self.curves(inputs)
-            ratios.append(abs(curves - expected) / widths)
-        scale = np.quantile(np.concatenate(ratios), COVERAGE, axis=0, method="higher")
-        self.margins *= torch.from_numpy(scale).to(self.margins)
+            parts.append(abs(curves - expected) / widths)
+        ratios = np.concatenate(parts)
+        scale = np.quantile(ratios, COVERAGE, axis=0, method="higher") + 1e-9
+        factor = max(np.quantile(ratios[families == family] / scale, COVERAGE) for family in set(families))
+        self.margins *= torch.from_numpy(scale * factor).to(self.margins)
 
     def encode(self, net: Network) -> np.ndarray:
         return resolve_name(INPUTS[self.kind.inputs].encoder)(net, **self.design.encoding)

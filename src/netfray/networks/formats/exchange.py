@@ -7,7 +7,7 @@ from itertools import product
 import pyarrow as pa
 
 from netfray.errors import InputError
-from netfray.networks.formats.columns import plain
+from netfray.networks.formats.columns import known_columns, plain
 from netfray.networks.formats.listing import Listing
 from netfray.networks.formats.rows import Rows
 
@@ -22,9 +22,9 @@ MAX_CONVERSIONS = 50_000_000
 
 
 def exchange_columns(header: list[str]) -> list[int] | None:
-    """The places of the programs, the imports and the exports, if `header` names them."""
+    """The places of the programs, the imports and the exports, if `header` names them and no ends of edges."""
     places = [[at for at, name in enumerate(header[:100]) if re.fullmatch(it, plain(name))] for it in COLUMNS]
-    return [it[0] for it in places] if all(places) else None
+    return [it[0] for it in places] if all(places) and not known_columns(header) else None
 
 
 def read_exchange(rows: Rows) -> Listing:

@@ -87,7 +87,7 @@ def run(
             "best_epoch": best.epoch,
             "best_validation_loss": best.validation_loss,
         }
-        predictor.calibrate(validation)
+        predictor.calibrate(validation, validation.labels.family.to_numpy())
         predictor.save(weights)
         write_json(record, parameters | outcome | {"history": [epoch._asdict() for epoch in history]})
         tracker.log(outcome)
