@@ -24,6 +24,7 @@ class Schedule(NamedTuple):
     learning_rate: float
     batch_size: int
     patience: float = math.inf  # epochs without a better validation loss before training stops
+    decay: bool = True  # of the learning rate, along a cosine to zero
 
 
 class Epoch(NamedTuple):
@@ -95,7 +96,7 @@ def fit(
         total, seen = torch.zeros((), device=device), 0
         for inputs, targets, count in batches(train, rng.permutation(len(train)), schedule.batch_size, device):
             elapsed = (len(history) + seen / len(train)) / schedule.epochs
-            now = schedule.learning_rate * (1 + math.cos(math.pi * elapsed)) / 2
+            now = schedule.learning_rate * ((1 + math.cos(math.pi * elapsed)) / 2 if schedule.decay else 1)
             for group in optimiser.param_groups:
                 group["lr"] = rate.fill_(now) if recorded else now
             total.add_(take_step(inputs, targets), alpha=count)
