@@ -70,7 +70,7 @@ wiring:
       relational, set_mlp, set_rbm, set_cnn, self_organizing, pruned_memory, small_world_controller, texture_signature,
       small_world_forecaster, random_wired_cnn, topology_gcn, reconstruction, gcn_defence, spiking, lpsf,
     ]
-  seeds: 5 # each draws the split, the wirings and the initial weights anew
+  seeds: 8 # each draws the split, the wirings and the initial weights anew
   # A system's `data` names one of these. Each is a path, or {path: ..., target: ...}; see docs/wiring-data.md.
   datasets:
     images: bundled:digits

@@ -120,8 +120,9 @@ def beside_brian(python, circuit, device):
 def spiking_network(python):
     small = spiking.circuit(ws_flex(20, 6, 0.2), duration=100, strength=0.3)
     ours, theirs = spiking.simulate(small), beside_brian(python, small, "cython")
+    alike = np.allclose(ours.rates * 0.1, theirs["spikes"])
     print(
-        f"20 neurons: {theirs['spikes'].sum()} spikes, the same per neuron: {np.allclose(ours.rates * 0.1, theirs['spikes'])};",
+        f"20 neurons: {theirs['spikes'].sum()} spikes, each neuron alike: {alike};",
         f"potentials within {abs(ours.potentials[:-1] - theirs['potentials'][1:]).max():.0e} mV,",
         f"weights within {abs(ours.weights - theirs['weights']).max():.0e}",
     )

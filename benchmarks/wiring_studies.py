@@ -26,7 +26,7 @@ set_mlp:
   hidden: [1000, 1000, 1000]
   epsilon: 13
   weight_decay: 0.0002
-  training: { epochs: 150, batch_size: 40 }
+  training: { epochs: 100, learning_rate: 0.02, batch_size: 40 }
 set_rbm: { data: coil, hidden: 200, epsilon: 10, training: { epochs: 60, batch_size: 20 } }
 set_cnn: { data: fashion_5k, hidden: [500], epsilon: 20, training: { epochs: 8 } }
 pruned_memory: { data: mnist }
@@ -64,13 +64,14 @@ def study(folder, fashion, systems):
     files = {"fashion_5k": "fashion_mnist_5k", "mnist": "mnist_5k", "coil": "coil20", "brain": "brain_mri_32"}
     files |= {"cora": "cora", "citeseer": "citeseer"}
     datasets = {name: str(folder / f"{file}.npz") for name, file in files.items()}
+    datasets["brain"] = {"path": datasets["brain"], "train_rows": 1200, "test_rows": 500}
     datasets["fashion"] = {"path": str(fashion), "train_rows": 2000}
     wind = {"target": "power_kw", "step": "1h", "angles": ["wind_direction_deg"], "drop": ["theoretical_power_kw"]}
     datasets["wind"] = wind | {"path": str(folder / "wind_scada_2018.csv.gz")}
     settings, config = yaml.safe_load(SETTINGS), Path("results", STUDY, "config.yaml")
     config.parent.mkdir(parents=True, exist_ok=True)
     settings["relational"]["networks"] = [cortex(folder / "graph2nn", name) for name in CORTICES]
-    wiring = settings | {"systems": systems or list(settings), "datasets": datasets}
+    wiring = settings | {"systems": systems or list(settings), "seeds": 5, "datasets": datasets}
     config.write_text(yaml.safe_dump({"study": STUDY, "wiring": wiring}))
     snakefile = Path(__file__).parents[1] / "Snakefile"
     subprocess.run(

@@ -138,7 +138,7 @@ def test_the_link_error_of_the_papers_example_is_a_half():
 
 def test_a_damaged_network_is_traced_to_its_original():
     originals = [netfray.generate("ba", 20, 2, seed=seed) for seed in range(6)]
-    mlp = Reconstructor(originals, schedule=Schedule(150, 0.005, 32))
+    mlp = Reconstructor(originals, schedule=Schedule(20, 0.005, 64))
     probes = damaged(mlp.vectors, 20, 0.2, np.random.default_rng(1))
     assert (probes <= mlp.vectors).all() and (probes.sum(axis=1) < 40).all()
     assert mlp.identify(probes).tolist() == nearest(probes, mlp.vectors).tolist() == list(range(6))

@@ -1,5 +1,6 @@
 """The wiring study as one self-contained HTML page."""
 
+import numpy as np
 import pandas as pd
 
 from netfray.evaluation.pages import render_page
@@ -33,7 +34,12 @@ def _shortcuts(swept: dict[str, pd.DataFrame]) -> dict[str, dict[str, float]]:
     rows = {name: sweep.agreement(main, other) for name, other in others}
     rows[f"{first}, after a fifth of the epochs"] = sweep.agreement(main, main.assign(error=main.early_error))
     count = max(FEWEST_GRAPHS, main.graph.nunique() // 2)
-    return rows | {f"{first}, the surface fitted to {count} of the graphs": {"r": sweep.fewer_graphs(main, count)}}
+    rows[f"{first}, the surface fitted to {count} of the graphs"] = {"r": sweep.fewer_graphs(main, count)}
+    # A part agrees with its whole even where all is noise.
+    shuffled = (main.assign(error=main.error.sample(frac=1, random_state=it).to_numpy()) for it in range(20))
+    return rows | {
+        "the same, with errors shuffled": {"r": np.median([sweep.fewer_graphs(it, count, 10) for it in shuffled])}
+    }
 
 
 def _details(summary: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ HIDDEN = 16
 CONFIDENT = 0.9
 SHARPNESS = 4.0  # from the cosine of two embeddings to the log-odds of an edge
 SIMILARITY_WEIGHT = 0.2  # of a link between similar nodes, beside 1 for a trusted edge
+DOUBTFUL_WEIGHTS = (0, 0.5)  # of the other edges; the validation nodes choose, so that a clean graph loses little
 
 
 class Defence(NamedTuple):
@@ -48,23 +49,40 @@ def defend(
     require_count("rounds", rounds)
     net, features, classes = as_network(graph).undirected(), np.asarray(features, np.float32), int(train.max()) + 1
     similar = nearest_neighbours(features, neighbours)
-    rebuilt = by_features = normalised(similar)
+    by_features = normalised(similar)
+
+    def classified(rebuilt: Propagation, trusted: np.ndarray) -> tuple[Defence, np.ndarray]:
+        fit_nodes(
+            model := GCN([features.shape[1], HIDDEN, classes]),
+            [features, rebuilt],
+            train,
+            validation,
+            epochs,
+            seed=seed,
+        )
+        belief = softmax(node_outputs(model, [features, rebuilt]), axis=1)
+        return Defence(belief.argmax(axis=1), trusted, model, rebuilt), belief.max(axis=1)
+
     with seeded(seed):
-        for done in range(rounds + 1):
-            classifier = GCN([features.shape[1], HIDDEN, classes])
-            fit_nodes(classifier, [features, rebuilt], train, validation, epochs, seed=seed + done)
-            belief = softmax(node_outputs(classifier, [features, rebuilt]), axis=1)
-            if done < rounds:
-                guessed = np.where(belief.max(axis=1) > CONFIDENT, belief.argmax(axis=1), -1)
-                # The generator never propagates along an observed edge, which would then vouch for itself.
-                generator = _Generator(net, features.shape[1], classes)
-                labels, inputs = np.where(train >= 0, train, guessed), [features, by_features]
-                fit_nodes(generator, inputs, labels, epochs=epochs, seed=seed + done, loss=generator.loss)
-                trusted = (_odds(torch.tensor(node_outputs(generator, inputs)), generator.edges.cpu()) > 0).numpy()
-                joined = Network.from_edges(np.vstack([net.edges[trusted], similar.edges]), net.num_nodes)
-                is_edge = np.isin(pair_keys(joined.edges, False), pair_keys(net.edges[trusted], False))
-                rebuilt = normalised(joined, np.where(is_edge, 1, SIMILARITY_WEIGHT))
-    return Defence(belief.argmax(axis=1), trusted, classifier, rebuilt)
+        defence, confidence = classified(by_features, np.zeros(net.num_edges, bool))
+        for _ in range(rounds):
+            guessed = np.where(train >= 0, train, np.where(confidence > CONFIDENT, defence.classes, -1))
+            # The generator never propagates along an observed edge, which would then vouch for itself.
+            generator, inputs = _Generator(net, features.shape[1], classes), [features, by_features]
+            fit_nodes(generator, inputs, guessed, epochs=epochs, seed=seed, loss=generator.loss)
+            trusted = (_odds(torch.tensor(node_outputs(generator, inputs)), generator.edges.cpu()) > 0).numpy()
+            weights = DOUBTFUL_WEIGHTS[: 1 if validation is None else None]
+            candidates = (classified(_joined(net, np.where(trusted, 1, it), similar), trusted) for it in weights)
+            defence, confidence = max(candidates, key=lambda it: np.sum(it[0].classes == validation))
+    return defence
+
+
+def _joined(net: Network, weights: np.ndarray, similar: Network) -> Propagation:
+    joined = Network.from_edges(np.vstack([net.edges, similar.edges]), net.num_nodes)
+    keys = pair_keys(joined.edges, False)
+    summed = SIMILARITY_WEIGHT * np.isin(keys, pair_keys(similar.edges, False))
+    summed[np.isin(keys, pair_keys(net.edges, False))] += weights
+    return normalised(joined, summed)
 
 
 class _Generator(GCN):

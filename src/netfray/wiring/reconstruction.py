@@ -56,7 +56,7 @@ class _DamagedCopies:
     rng: np.random.Generator
 
     def __len__(self) -> int:
-        return COPIES_PER_EPOCH * len(self.vectors)
+        return COPIES_PER_EPOCH * max(128, len(self.vectors))
 
     def batch(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chosen, shares = indices % len(self.vectors), self.rng.uniform(0, self.worst, (len(indices), 1))

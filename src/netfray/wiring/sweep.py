@@ -52,9 +52,10 @@ def fits(sweep: pd.DataFrame) -> pd.DataFrame:
 
 def seed_noise(sweep: pd.DataFrame) -> dict[str, float]:
     """The SD between seeds, that between the graphs' means, and the R² which that noise leaves to any fit."""
-    errors = sweep.groupby("graph").error
-    within, between = errors.var().mean(), errors.mean().var()
-    ceiling = max(0, 1 - within / errors.size().mean() / between) if between else np.nan
+    errors = sweep.pivot(index="graph", columns="seed", values="error")
+    errors -= errors.mean()  # what a seed does to all graphs alike, such as its split, blurs no comparison
+    within, between = errors.var(axis=1).sum() / (len(errors) - 1), errors.mean(axis=1).var()
+    ceiling = max(0, 1 - within / errors.shape[1] / between) if between else np.nan
     return {"seed_sd": np.sqrt(within), "graph_sd": np.sqrt(between), "r2_ceiling": ceiling}
 
 

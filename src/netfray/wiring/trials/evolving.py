@@ -18,6 +18,7 @@ from netfray.wiring.trials.classifying import MAJORITY, held_out_accuracy, major
 from netfray.wiring.trials.results import Curve, Result, damage_charts
 
 MOMENTUM = 0.9
+STEADY = {"decay": False}  # new links start at zero, and could not grow once the learning rate has decayed
 TOP_SHARES = np.geomspace(0.003, 1, 30)
 
 
@@ -67,7 +68,7 @@ def classifier_trials(
     training: dict[str, Any],
     seed: int,
 ) -> Iterator[Result]:
-    learn = partial(train, split=split, training=training, seed=seed)
+    learn = partial(train, split=split, training=training | STEADY, seed=seed)
     for model, result in arms(build, learn, zeta, weight_decay, training["epochs"], MAJORITY, seed):
         score = partial(held_out_accuracy, model, split)
         damage = layer_damage(model, score, seed)

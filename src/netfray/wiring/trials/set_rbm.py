@@ -13,7 +13,7 @@ from netfray.learning.training import Schedule, fit
 from netfray.wiring.damage import module_damage, unit_network
 from netfray.wiring.data.samples import Samples
 from netfray.wiring.set_rbm import SparseRBM
-from netfray.wiring.trials.evolving import arms
+from netfray.wiring.trials.evolving import STEADY, arms
 from netfray.wiring.trials.results import Result, damage_charts
 
 BASELINE = "mean row"
@@ -28,7 +28,7 @@ def trials(
         return SparseRBM(split.train.shape[1], hidden, epsilon if sparse else math.inf)
 
     def learn(rbm: SparseRBM, **options: Any) -> None:
-        fit(rbm, rbm.loss, Tensors(split.train, split.train), None, Schedule(**training), seed, **options)
+        fit(rbm, rbm.loss, Tensors(split.train, split.train), None, Schedule(**training | STEADY), seed, **options)
 
     @torch.no_grad()
     def error(rbm: SparseRBM) -> float:

@@ -35,9 +35,14 @@ def trials(
                 masks = {share: injure(net, injury, share, seed) for share in sorted({injured, *SHARES})}
                 effects = {share: disruption(intact, simulate(neurons, alive), alive) for share, alive in masks.items()}
                 curve = Curve(
-                    "injury", "fraction removed", list(effects), [it["rate_change"] for it in effects.values()]
+                    "", "fraction removed", list(effects), [it["rate_change"] for it in effects.values()]
                 )
                 details = {"intact_rate": intact.rates.mean(), "correlation": effects[injured]["correlation"]}
                 yield Result(
-                    name, effects[injured]["rate_change"], f"{injury}, strength {strength:g}", against, details, [curve]
+                    name,
+                    effects[injured]["rate_change"],
+                    f"{injury} injury, strength {strength:g}",
+                    against,
+                    details,
+                    [curve],
                 )
