@@ -1,13 +1,10 @@
-"""Reading 5 million edges beside pandas, and the commands from start to finish.
+"""Reading 5 million edges beside pandas.
 
 ./run python benchmarks/reading.py
 """
 
 import logging
-import os
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -42,34 +39,7 @@ def compare_readers(folder):
         print(f"| {name} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.2f} |", flush=True)
 
 
-def time_commands(large):
-    print("\n| command | wall time, s | peak memory, MB |\n| --- | --- | --- |")
-    for command in [
-        ["--help"],
-        ["attack", "bundled:power"],
-        ["attack", "bundled:power", "--by", "betweenness"],
-        ["attack", "bundled:power", "--measure", "controllability"],
-        ["attack", "bundled:as-22july06", "--measure", "controllability", "--by", "random"],
-        ["info", "bundled:power"],
-        ["attack", large],
-        ["info", large],
-    ]:
-        for _ in range(2):  # the first run compiles
-            start = time.perf_counter()
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            _, status, usage = os.wait4(subprocess.Popen(["netfray", *command], **quiet).pid, 0)
-            seconds = time.perf_counter() - start
-        assert status == 0
-        shown = " ".join("LARGE" if word == large else word for word in command)
-        print(f"| `netfray {shown}` | {seconds:.2f} | {usage.ru_maxrss / 1000:,.0f} |", flush=True)
-
-
 if __name__ == "__main__":
     logging.getLogger("netfray").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
-        # A child's peak memory starts at its parent's, so the commands come first and another process writes.
-        large = f"{folder}/large.txt"
-        script = f"import netfray, numpy; numpy.savetxt({large!r}, netfray.generate('er', 10**6, 4).edges, '%d')"
-        subprocess.run(["python", "-c", script], check=True)
-        time_commands(large)
         compare_readers(Path(folder))

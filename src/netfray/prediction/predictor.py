@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
 from netfray.learning.examples import Examples
+from netfray.learning.precision import mixed_precision
 from netfray.networks.network import Network
 from netfray.prediction.catalogue import INPUTS, MODELS
 from netfray.prediction.domain import Domain
@@ -54,7 +55,7 @@ class Predictor(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(networks, 2, points): the curves, and the doubt about each value."""
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.training and inputs.is_cuda, cache_enabled=False):
+        with mixed_precision(inputs.device, self.training and self.kind.is_heavy):
             outputs = self.body(inputs).float()
         if not self.kind.refines:
             return torch.stack([self.mean_curve + outputs, torch.ones_like(outputs)], dim=1)
