@@ -23,7 +23,7 @@ from netfray.prediction.tasks import POINTS, TASKS
 LOSSES = {"squared": torch.nn.functional.mse_loss, "absolute": torch.nn.functional.l1_loss}
 GRID = [
     {"loss": loss, "channels": channels, "layers": layers, "learning_rate": rate}
-    for loss, (channels, layers), rate in product(LOSSES, [(48, 3), (48, 6), (128, 4)], [0.001, 0.003])
+    for loss, (channels, layers), rate in product(LOSSES, [(48, 3), (48, 6), (96, 3)], [0.001, 0.003])
 ]
 
 

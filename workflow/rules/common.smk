@@ -16,11 +16,10 @@ try:
 except InputError as error:
     sys.exit(str(error))
 plan = Plan(study)
-if workflow.non_local_exec and workflow.is_main_process and study.tracking_uri.startswith("sqlite:"):
-    sys.exit("SQLite is unsafe on a cluster's file system; name an MLflow server with --config tracking_uri=ADDRESS")
 
 # Snakemake takes --cores at its word, and more threads than cores only wait for each other.
-if workflow.local_exec:
+# A number of jobs is what shows, this early, that the work goes to a cluster.
+if workflow.resource_settings.nodes is None:
     workflow.register_resource("_cores", min(workflow.cores, available_cpu_count()))
 
 # Jobs run side by side first; the cores left over become threads.
@@ -31,6 +30,13 @@ TASK_THREADS = max(1, workflow.cores // len(study.tasks))
 PACKAGE = os.path.dirname(netfray.__file__)
 STAGE = shlex.join([sys.executable, "-m", "netfray.pipeline"])
 TRACKING = shlex.join(["--tracking", study.tracking_uri, "--study", study.study])
+
+
+onstart:
+    if workflow.non_local_exec and study.tracking_uri.startswith("sqlite:"):
+        raise WorkflowError(
+            "SQLite is unsafe on a cluster; name an MLflow server with --config tracking_uri=ADDRESS"
+        )
 
 
 pathvars:
