@@ -2,7 +2,7 @@
 
 ./run python benchmarks/wiring_studies.py FOLDER [--fashion FOLDER] [--systems NAME...]
 
-docs/wiring-results.md lists the files that FOLDER holds. The study is written to results/wiring_public/.
+docs/wiring-systems.md lists the files that FOLDER holds. The study is written to results/wiring_public/.
 """
 
 import argparse

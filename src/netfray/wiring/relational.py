@@ -17,7 +17,7 @@ from netfray.wiring.masked import MaskedConv2d, MaskedLinear
 from netfray.wiring.sparse import SparseLinear
 
 KERNEL = 3
-MAX_WIDTH = 30_000
+MAX_WIDTH = 20_000
 SPARSE_BELOW = 0.1
 
 
@@ -85,6 +85,7 @@ class RelationalNet(nn.Module):
             return uses * sum(links(*pair) for pair in pairwise([width, *widths])) + widths[-1] * classes
 
         widths = [width, *matched_widths(cost, uses * depth * width**2 + width * classes, depth, net.num_nodes)]
+        node_of_units(max(widths), net.num_nodes)
         layers: list[nn.Module]
         if convolutional:
             layers = [nn.Conv2d(shape[0], width, KERNEL, stride=2, padding=1, bias=False)]

@@ -35,6 +35,8 @@ def trials(
     cnn: dict[str, Any] | None,
 ) -> Iterator[Result]:
     split = data.split(seed)
+    for net in networks.values():  # so that one which is too large is refused before any training
+        RelationalNet(net, [1], 1, max(mlp["width"], net.num_nodes), mlp["depth"])
     small_world = ws_flex(nodes, degree, p, seed)
     dense = _trained(complete(nodes), split, seed, **mlp)[0]
     recovered = recover_graph([block[0].weight for block in dense.blocks[1:]], nodes, small_world.num_edges)

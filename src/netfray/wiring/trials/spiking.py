@@ -34,9 +34,7 @@ def trials(
             for injury in INJURIES:
                 masks = {share: injure(net, injury, share, seed) for share in sorted({injured, *SHARES})}
                 effects = {share: disruption(intact, simulate(neurons, alive), alive) for share, alive in masks.items()}
-                curve = Curve(
-                    "", "fraction removed", list(effects), [it["rate_change"] for it in effects.values()]
-                )
+                curve = Curve("", "fraction removed", list(effects), [it["rate_change"] for it in effects.values()])
                 details = {"intact_rate": intact.rates.mean(), "correlation": effects[injured]["correlation"]}
                 yield Result(
                     name,
