@@ -68,6 +68,14 @@ def test_a_fault_is_named_with_its_file(tmp_path, content, name, message):
         read_samples(saved(tmp_path, content, name))
 
 
+@pytest.mark.parametrize(("cell", "decimal"), [('1,"12,345.5",', "."), ("1;12.345,5;", ","), ("1;12.345;", ",")])
+def test_marks_of_thousands_are_read_once_the_decimal_mark_is_named(tmp_path, cell, decimal):
+    path = saved(tmp_path, "a,b,label\n".replace(",", cell[1]) + f"{cell}x\n{cell}y\n" * 6)
+    with pytest.raises(InputError, match="set `decimal`"):
+        read_samples(path)
+    assert read_samples(path, decimal=decimal).inputs[0, 1] == pytest.approx(12345, abs=0.5)
+
+
 def as_archive(folder):
     np.savez(folder / "a.npz", X_train=IMAGES, y_train=LABELS, X_test=IMAGES[:4], y_test=LABELS[:4])
     return folder / "a.npz"
@@ -109,10 +117,11 @@ def test_faulty_folders_and_archives_are_refused(tmp_path):
     saved(tmp_path, pickle.dumps({}), "python/data_batch_1")
     saved(as_cifar(tmp_path / "cut"), b"123", "cifar/test_batch.bin")
     Image.new("L", (5, 5)).save(as_pictures(tmp_path / "sizes") / "val/0/small.jpg")
+    Image.new("L", (32, 32)).save(as_pictures(tmp_path / "unlabelled") / "val/stray.png")
     np.savez(tmp_path / "objects.npz", x=np.array([{}]), y=[1])
     np.savez(tmp_path / "names.npz", images=IMAGES)
     faults = {"python": "binary version", "cut": "damaged", "sizes": "set `side`", "objects.npz": "plain arrays"}
-    for name, message in (faults | {"names.npz": "no array 'x', only images"}).items():
+    for name, message in (faults | {"names.npz": "no array 'x', only images", "unlabelled": "stray.png"}).items():
         with pytest.raises(InputError, match=message):
             read_samples(tmp_path / name)
     assert read_samples(tmp_path / "sizes", side=8).inputs.shape == (17, 3, 8, 8)

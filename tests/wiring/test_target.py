@@ -21,6 +21,7 @@ from netfray.evaluation.wiring_tables import wiring_tables
 from netfray.pipeline.config import Config
 from netfray.pipeline.stages import wiring_report, wiring_trials
 from netfray.pipeline.wiring_plan import WiringPlan
+from netfray.progress import listening
 from netfray.wiring.catalogue import SYSTEMS
 from netfray.wiring.trials.results import Result
 
@@ -143,12 +144,11 @@ def test_a_users_table_and_plant_are_used_followed_by_content_and_named_as_text(
 def test_a_killed_job_resumes_after_its_last_seed_with_the_same_results(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     own, heard = plan("{}"), []
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(wiring_trials, "report", lambda _, done, __: 1 / (done - 1))
+    with listening(lambda what, *_: 1 / (not what.startswith("seed 2"))), pytest.raises(ZeroDivisionError):
         run_trials(own, "set_mlp")
-    monkeypatch.setattr(wiring_trials, "report", lambda _, done, __: heard.append(done))
-    resumed = json.loads(run_trials(own, "set_mlp").read_text())["rows"]
-    assert set(heard) == {1}
+    with listening(lambda what, *_: heard.append(what.partition(",")[0])):
+        resumed = json.loads(run_trials(own, "set_mlp").read_text())["rows"]
+    assert set(heard) == {"seed 2 of 2", "seeds"}
     assert resumed == json.loads((finished / "results/smoke/wiring/systems/set_mlp.json").read_text())["rows"]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from contextvars import copy_context
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from netfray.networks.formats.reading import read
 from netfray.pipeline.seeds import seed_for
 from netfray.pipeline.tracking import tracked
 from netfray.pipeline.wiring_results import SystemResults
-from netfray.progress import report
+from netfray.progress import Listener, listening, report
 from netfray.wiring.catalogue import DATA_KEYS
 from netfray.wiring.data.graphs import read_graph
 from netfray.wiring.data.samples import read_samples
@@ -45,10 +46,11 @@ def run(
     parameters = pd.json_normalize(design).dropna(axis=1).iloc[0].to_dict() | {"system": system, "code": code}
     for number in range(1 + max((row["seed"] for row in done.rows), default=0), seeds + 1):
         by_topology: dict[str, list[Result]] = defaultdict(list)
-        for result in trials(seed=seed_for(seed, "wiring", str(number)) % 2**31, **arguments):
-            by_topology[result.topology].append(result)
-            done.rows.append(result._asdict() | {"seed": number, "details": dict(result.details)})
-            report("seeds", number - 1, seeds)
+        with listening(_within(f"seed {number} of {seeds}")):
+            for result in trials(seed=seed_for(seed, "wiring", str(number)) % 2**31, **arguments):
+                by_topology[result.topology].append(result)
+                done.rows.append(result._asdict() | {"seed": number, "details": dict(result.details)})
+        report("seeds", number, seeds)
         for topology, own in by_topology.items():
             names = {"topology": topology, "seed": number, "study_seed": seed}
             with tracked(tracking, study, f"{system} {topology}, seed {number}", parameters | names) as tracker:
@@ -63,6 +65,12 @@ def loaded(kind: str, design: dict[str, Any]) -> dict[str, Any]:
     if "networks" in design:
         arguments["networks"] = {entry["path"]: read(**entry) for entry in design["networks"]}
     return arguments
+
+
+def _within(part: str) -> Listener:
+    """Passes each report on to the present listener, with `part` in front."""
+    outside = copy_context()
+    return lambda what, done, total: outside.run(report, f"{part}, {what}", done, total)
 
 
 def _metrics(result: Result) -> dict[str, float]:

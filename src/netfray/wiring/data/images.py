@@ -17,6 +17,8 @@ from netfray.wiring.data.options import MAX_VALUES
 type Part = tuple[np.ndarray, np.ndarray]
 
 CIFAR_PIXELS = 3 * 32 * 32
+IDX_SUFFIX = r".idx\d-ubyte(\.gz)?"
+TRAINING, HELD_OUT = {"train", "training"}, ("test", "testing", "val", "valid", "validation")
 IDX_BYTES = b"\0\0\x08"
 
 
@@ -26,16 +28,14 @@ def read_folder(folder: Path, side: int | None) -> list[Part]:
     def named(pattern: str) -> list[Path]:
         return [file for file in files if re.fullmatch(pattern, file.name, re.I)]
 
-    if named(r".*idx\d-ubyte(\.gz)?"):
-        parts = [
-            [named(rf".*{part}-{it}.idx\d-ubyte(\.gz)?") for it in ("images", "labels")]
-            for part in ("train", "(t10k|test)")
-        ]
-        if not all(parts[0]) or any(parts[1]) != all(parts[1]):
-            raise InputError(
-                "expected train-images-idx3-ubyte and train-labels-idx1-ubyte, and perhaps such a t10k pair"
-            )
-        return [(_idx(images[0]), _idx(labels[0])) for images, labels in parts if images]
+    def idx_pair(part: str) -> Part:
+        images, labels = (named(rf".*{part}-{kind}{IDX_SUFFIX}") for kind in ("images", "labels"))
+        if not (images and labels):
+            raise InputError(f"expected the files {part}-images-idx3-ubyte and {part}-labels-idx1-ubyte")
+        return _idx(images[0]), _idx(labels[0])
+
+    if named(f".*{IDX_SUFFIX}"):
+        return [idx_pair("train"), *[idx_pair(it) for it in ("t10k", "test") if named(f".*{it}-.*{IDX_SUFFIX}")][:1]]
     if batches := named(r"(data_batch_\d+|train)\.bin"):
         return [_cifar(part) for part in (batches, named(r"test(_batch)?\.bin")) if part]
     if named(r"data_batch_\d+|train"):
@@ -70,9 +70,10 @@ def _cifar(files: list[Path]) -> Part:
 def _classes(folder: Path, files: list[Path], side: int | None) -> list[Part]:
     places = [file.relative_to(folder).parts for file in files]
     tops = np.array([place[0].lower() for place in places])
-    is_split = "train" in tops and all(len(place) > 2 for place in places)
-    if not files or min(map(len, places)) < 2:
-        raise InputError("expected a subfolder of images per class, or MNIST's or CIFAR's files")
+    is_split = not TRAINING.isdisjoint(tops)
+    if not files or min(map(len, places)) < 2 + is_split:
+        example = f", but {min(files, key=lambda file: len(file.parts))} lies in none" if files else ""
+        raise InputError(f"expected MNIST's or CIFAR's files, or a subfolder of images per class{example}")
     images = [_image(files[0], side)]
     if len(files) * images[0].size > MAX_VALUES:
         raise InputError(f"the images hold more than the limit of {MAX_VALUES:.0e} values; set `side` to shrink them")
@@ -82,7 +83,7 @@ def _classes(folder: Path, files: list[Path], side: int | None) -> list[Part]:
             raise InputError(f"{file} differs in size from {files[0]}; set `side` to resize them")
     pixels, labels = np.array(images).transpose(0, 3, 1, 2), np.array([place[is_split] for place in places])
     pixels = pixels[:, :1] if (pixels == pixels[:, :1]).all() else pixels
-    is_test = is_split & (tops == ("test" if "test" in tops else tops[(tops != "train").argmax()])) & (tops != "train")
+    is_test = is_split & (tops == next((name for name in HELD_OUT if name in tops), ""))
     return [(pixels[rows], labels[rows]) for rows in (~is_test, is_test) if rows.any()]
 
 

@@ -16,7 +16,6 @@ from netfray.networks.formats.sources import Source
 from netfray.wiring.data.options import Options
 
 MISSING = r"(?i)^(|\?|-|na|n/a|#n/a|nan|null|none)$"
-THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 LABEL_NAMES = ("label", "class", "target")
 ROW_NAMES = ("", "id", "index", "unnamed: 0")
 
@@ -28,7 +27,7 @@ class Table:
         text = Source(path, file_options.Options(encoding=options.encoding)).text
         delimiter = find_delimiter(text, options.delimiter)
         rows, self.decimal = Rows.split(text, delimiter, comments=False), options.decimal
-        self.decimal = self.decimal or {";": ","}.get(delimiter)
+        self.thousands = "." if self.decimal == "," or (delimiter == ";" and not self.decimal) else ","
         rows = rows[~matches(rows.column(0), "^#( |$)")]
         if len(rows) < 3:
             raise InputError("the table has too few rows")
@@ -66,16 +65,16 @@ class Table:
 
     def numbers(self, at: int, gaps: bool = False) -> np.ndarray:
         cells, name = self.rows.column(at), self.names[at]
-        missing = matches(cells, MISSING)
+        missing, mark = matches(cells, MISSING), self.thousands
         self.rows.refuse(missing & (not gaps), f"has no value for {name!r}; fill it in, or `drop` the column")
-        self.rows.refuse(
-            ~missing & ~matches(cells, NUMBER), f"has no plain number for {name!r}; fix it, or `drop` the column"
-        )
-        commas = matches(cells, ",")
-        if self.decimal is None and commas.any() and (matches(cells, THOUSANDS) == commas).all():
-            self.rows.refuse(commas, f"has a comma in {name!r} that could mark thousands; set `decimal` to '.' or ','")
-        plain = pc.replace_substring(pc.if_else(missing, "nan", cells), ",", "" if self.decimal == "." else ".")
-        values = plain.cast("float64").to_numpy()
+        grouped = matches(cells, rf"^[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^{mark}\d]\d+)?$")
+        if self.decimal:
+            cells = pc.if_else(grouped, pc.replace_substring(cells, mark, ""), cells)
+        elif (grouped == matches(cells, f"[{mark}]")).all():
+            self.rows.refuse(grouped, f"has a {mark!r} in {name!r} that could mark thousands; set `decimal`")
+        faulty = ~missing & ~matches(cells, NUMBER)
+        self.rows.refuse(faulty, f"has no plain number for {name!r}; fix it, or `drop` the column")
+        values = pc.replace_substring(pc.if_else(missing, "nan", cells), ",", ".").cast("float64").to_numpy()
         self.rows.refuse(np.isinf(values), f"has too large a number for {name!r}")
         return values
 

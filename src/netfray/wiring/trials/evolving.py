@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from netfray.learning.training import best_device
+from netfray.learning.training import Epoch, best_device
 from netfray.wiring.costs import count_weights
 from netfray.wiring.damage import layer_damage
 from netfray.wiring.data.samples import Split
@@ -43,21 +43,15 @@ def arms(
         yield model, Result(name, np.nan, "", against, {"weights": count_weights(model)}, curves)
 
 
-def _watch_degrees(model: nn.Module, curves: list[Curve], epochs: list[int], epoch: Any) -> None:
+def _watch_degrees(model: nn.Module, curves: list[Curve], epochs: list[int], epoch: Epoch) -> None:
     """On both sides of the first sparse layer. A power law would be a straight line."""
-    if epoch.epoch in epochs:
-        layer = next(it for it in model.modules() if isinstance(it, SparseLinear))
-        sides = zip(
-            ("input", "hidden"), layer.links.cpu().numpy(), (layer.in_features, layer.out_features), strict=True
-        )
-        for side, ends, units in sides:
-            degrees = np.quantile(np.bincount(ends, minlength=units), 1 - TOP_SHARES).tolist()
-            names = {"y_name": "degree", "line": f"epoch {epoch.epoch}"}
-            curves.append(
-                Curve(
-                    f"{side} degrees", "share of units above", TOP_SHARES.tolist(), degrees, logarithmic=True, **names
-                )
-            )
+    if epoch.epoch not in epochs:
+        return
+    layer, line = next(it for it in model.modules() if isinstance(it, SparseLinear)), f"epoch {epoch.epoch}"
+    sides = {"input degrees": layer.in_features, "hidden degrees": layer.out_features}
+    for (chart, units), ends in zip(sides.items(), layer.links.cpu().numpy(), strict=True):
+        degrees = np.quantile(np.bincount(ends, minlength=units), 1 - TOP_SHARES).tolist()
+        curves.append(Curve(chart, "share of units above", TOP_SHARES.tolist(), degrees, "degree", line, True))
 
 
 def classifier_trials(

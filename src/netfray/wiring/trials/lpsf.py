@@ -10,7 +10,8 @@ import numpy as np
 
 from netfray.wiring.costs import count_weights
 from netfray.wiring.damage import module_damage
-from netfray.wiring.data.samples import Samples
+from netfray.wiring.data.samples import Samples, Split
+from netfray.wiring.layered import ForwardNetwork
 from netfray.wiring.lpsf import PLACES, dormant_inputs, fine_prune, lpsf, patched
 from netfray.wiring.supervised import accuracy, seeded
 from netfray.wiring.trials.classifying import held_out_accuracy, train
@@ -34,13 +35,12 @@ def trials(
     split, known = images.flat(), max(2, round(CLEAN_SHARE * len(images.train)))
     clean = split._replace(train=split.train[:known], train_labels=split.train_labels[:known])
     dormant, victims = dormant_inputs(clean.train, threshold), images.test_labels != TARGET
-    is_poisoned = (np.random.default_rng(seed).random(len(split.train)) < poisoned) & (
-        np.arange(len(split.train)) >= known
-    )
+    is_poisoned = np.random.default_rng(seed).random(len(split.train)) < poisoned
+    is_poisoned[:known] = False
     arms = {"lpsf": (dormant, "ba"), "pruning, random links": (dormant, "er"), "pruning alone": (dormant, None)}
     arms["no defence"] = (np.zeros_like(dormant), None)
 
-    def trained(name: str, rows: Any) -> Any:
+    def trained(name: str, rows: Split) -> ForwardNetwork:
         with seeded(seed):
             model = lpsf(arms[name][0], hidden, split.classes, arms[name][1], edges_per_node, seed)
         train(model, rows, training, seed)
@@ -48,11 +48,11 @@ def trials(
 
     unpoisoned = trained("no defence", split)
     for place, pixels in product(PLACES, patches):
-        marked = images._replace(
-            train=patched(images.train, pixels, place), test=patched(images.test, pixels, place)
-        ).flat()
+        marked_train, marked_test = (
+            patched(it, pixels, place).reshape(len(it), -1) for it in (images.train, images.test)
+        )
         suspect = split._replace(
-            train=np.where(is_poisoned[:, None], marked.train, split.train),
+            train=np.where(is_poisoned[:, None], marked_train, split.train),
             train_labels=np.where(is_poisoned, TARGET, split.train_labels),
         )
         models = {name: trained(name, suspect) for name in arms}
@@ -62,9 +62,8 @@ def trials(
         for name, model in models.items():
             on_clean = partial(held_out_accuracy, model, split)
             damage = module_damage(model.network(), model.sites(), on_clean, seed, by_site=True)
-            success = accuracy(model, marked.test[victims], np.full(victims.sum(), TARGET))
+            success = accuracy(model, marked_test[victims], np.full(victims.sum(), TARGET))
             details = {"clean_accuracy": on_clean(), "weights": count_weights(model)}
             against = list(models)[1:] if name == "lpsf" else []
-            yield Result(
-                name, success, f"{place}, {pixels} px", against, details, damage_charts(damage, "clean accuracy")
-            )
+            curves = damage_charts(damage, "clean accuracy")
+            yield Result(name, success, f"{place}, {pixels} px", against, details, curves)

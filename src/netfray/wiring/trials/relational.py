@@ -57,17 +57,16 @@ def trials(
     for condition, rows, design, wirings in tasks:
         yield majority(rows.train_labels, rows.test_labels, condition)
         for name, net, controls in [("complete", complete(wirings[0][1].num_nodes), []), *wirings]:
-            model, early = _trained(net, rows, seed, **design)
-            sites = {
-                it: node_of_units(units, net.num_nodes) for it, units in zip(model.blocks, model.widths, strict=True)
-            }
-            damage = module_damage(net, sites, partial(held_out_accuracy, model, rows), seed)
-            details = measures(net) | {
-                "multiply_adds": multiply_adds(model, rows.train.shape[1:]),
-                "early_accuracy": early,
-            }
             against = [*controls, "complete", MAJORITY] if controls else []
-            yield Result(name, held_out_accuracy(model, rows), condition, against, details, damage_charts(damage))
+            yield _measured(name, net, rows, seed, design)._replace(condition=condition, against=against)
+
+
+def _measured(name: str, net: Network, split: Split, seed: int, design: dict[str, Any]) -> Result:
+    model, early = _trained(net, split, seed, **design)
+    sites = {it: node_of_units(units, net.num_nodes) for it, units in zip(model.blocks, model.widths, strict=True)}
+    damage = module_damage(net, sites, partial(held_out_accuracy, model, split), seed)
+    details = measures(net) | {"multiply_adds": multiply_adds(model, split.train.shape[1:]), "early_accuracy": early}
+    return Result(name, held_out_accuracy(model, split), details=details, curves=damage_charts(damage))
 
 
 def _trained(net: Network, split: Split, seed: int, training: dict[str, Any], **design: Any) -> tuple[Any, float]:
