@@ -156,6 +156,11 @@ def test_a_series_is_sorted_averaged_and_keeps_its_gaps(tmp_path):
     np.testing.assert_allclose(values, [[2, 0, np.cos(np.radians(10))], [np.nan] * 3, [5, 0, 1]], atol=1e-12)
 
 
+def test_a_monthly_series_keeps_a_row_per_month(tmp_path):
+    months = pd.Series(range(200), pd.date_range("2000", periods=200, freq="MS"), name="sales")
+    assert read_series(saved(tmp_path, months.to_csv(index_label="date"))).values.sales.tolist() == list(range(200))
+
+
 def test_a_graph_reads_the_same_from_an_archive_and_from_two_tables(tmp_path):
     features, edges = FRAME[["width", "height"]].to_numpy(), np.array([[0, 5], [5, 23]])
     sparse = {f"x_{name}": getattr(csr_array(features), name) for name in ("data", "indices", "indptr", "shape")}

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.frequencies import to_offset
 from scipy.signal import lfilter
 
 from netfray.errors import InputError
@@ -48,17 +49,18 @@ def _times(table: Table, options: Options) -> pd.DatetimeIndex:
 
 
 def _evenly(values: pd.DataFrame, step: str | None) -> pd.DataFrame:
-    """By default the step is the commonest one."""
+    """By default the step is the calendar's, such as a month, or else the commonest gap."""
     times = values.index.unique().sort_values()
-    if len(times) < 2:
-        raise InputError("all rows have the same time")
+    if len(times) < 3:
+        raise InputError("the rows have fewer than three different times")
     try:
-        length = pd.Timedelta(step) if step else pd.Series(times[1:] - times[:-1]).mode()[0]
+        offset = to_offset(step or pd.infer_freq(times) or pd.Series(times[1:] - times[:-1]).mode()[0])
     except ValueError:
-        raise InputError(f"`step` is a length such as 10min, 1h or 1D, not {step!r}") from None
-    if not times[-1] - times[0] < MAX_STEPS * length.to_pytimedelta():
+        raise InputError(f"`step` is a length such as 10min, 1h, 1D or 1MS, not {step!r}") from None
+    length = (times[0] + 2 * offset) - (times[0] + offset)
+    if not (times[-1] - times[0]).total_seconds() < MAX_STEPS * length.total_seconds():
         raise InputError(f"{times[0]} to {times[-1]} is more than the limit of {MAX_STEPS:,} steps; lengthen `step`")
-    return values.resample(length).mean()
+    return values.resample(offset).mean()
 
 
 def _on_a_circle(name: str, degrees: np.ndarray) -> dict[str, np.ndarray]:
