@@ -64,7 +64,8 @@ def study(folder, fashion, systems):
     files = {"fashion_5k": "fashion_mnist_5k", "mnist": "mnist_5k", "coil": "coil20", "brain": "brain_mri_32"}
     files |= {"cora": "cora", "citeseer": "citeseer"}
     datasets = {name: str(folder / f"{file}.npz") for name, file in files.items()}
-    datasets["brain"] = {"path": datasets["brain"], "train_rows": 1200, "test_rows": 500}
+    for name, rows in {"fashion_5k": 2000, "mnist": 2000, "brain": 1000}.items():
+        datasets[name] = {"path": datasets[name], "train_rows": rows, "test_rows": rows // 2}
     datasets["fashion"] = {"path": str(fashion), "train_rows": 2000}
     wind = {"target": "power_kw", "step": "1h", "angles": ["wind_direction_deg"], "drop": ["theoretical_power_kw"]}
     datasets["wind"] = wind | {"path": str(folder / "wind_scada_2018.csv.gz")}
