@@ -1,6 +1,6 @@
 """The wiring systems on public data sets, and our analysis of the relational graphs' published results.
 
-./run python benchmarks/wiring_studies.py FOLDER [--fashion FOLDER] [--systems NAME...]
+./run python benchmarks/wiring_studies.py FOLDER [--fashion FOLDER] [--systems NAME...] [--seeds 3]
 
 docs/wiring-systems.md lists the files that FOLDER holds. The study is written to results/wiring_public/.
 """
@@ -20,19 +20,19 @@ CORTICES = {"cat": "cat", "macaque": "mcwhole"}
 # The systems that are missing here read no file, or the bundled data; the default study has their figures.
 SETTINGS = """
 relational:
-  { data: fashion_5k, second_data: mnist, nodes: 64, degree: 8.2, graphs: 24, cnn: null, mlp: { width: 128 } }
+  { data: fashion_5k, second_data: mnist, nodes: 64, degree: 8.2, graphs: 12, cnn: null, mlp: { width: 128 } }
 set_mlp:
   data: fashion
   hidden: [1000, 1000, 1000]
   epsilon: 13
   weight_decay: 0.0002
   training: { epochs: 100, learning_rate: 0.02, batch_size: 40 }
-set_rbm: { data: coil, hidden: 200, epsilon: 10, training: { epochs: 60, batch_size: 20 } }
-set_cnn: { data: fashion_5k, hidden: [500], epsilon: 20, training: { epochs: 8 } }
+set_rbm: { data: coil, hidden: 200, epsilon: 10, training: { epochs: 40, batch_size: 20 } }
+set_cnn: { data: fashion_5k, hidden: [500], epsilon: 20, training: { epochs: 6 } }
 pruned_memory: { data: mnist }
 small_world_forecaster: { data: wind }
 random_wired_cnn: { data: brain, channels: 16 }
-topology_gcn: { data: citeseer }
+topology_gcn: { data: citeseer, epochs: 60 }
 gcn_defence: { data: cora, poisoning: [0, 0.25] }
 lpsf: { data: mnist, training: { epochs: 15 } }
 """
@@ -60,11 +60,11 @@ def cortex(folder, name):
     return str(path)
 
 
-def study(folder, fashion, systems):
+def study(folder, fashion, systems, seeds):
     files = {"fashion_5k": "fashion_mnist_5k", "mnist": "mnist_5k", "coil": "coil20", "brain": "brain_mri_32"}
     files |= {"cora": "cora", "citeseer": "citeseer"}
     datasets = {name: str(folder / f"{file}.npz") for name, file in files.items()}
-    for name, rows in {"fashion_5k": 2000, "mnist": 2000, "brain": 1000}.items():
+    for name, rows in {"fashion_5k": 2000, "mnist": 2000, "brain": 800}.items():
         datasets[name] = {"path": datasets[name], "train_rows": rows, "test_rows": rows // 2}
     datasets["fashion"] = {"path": str(fashion), "train_rows": 2000}
     wind = {"target": "power_kw", "step": "1h", "angles": ["wind_direction_deg"], "drop": ["theoretical_power_kw"]}
@@ -72,7 +72,7 @@ def study(folder, fashion, systems):
     settings, config = yaml.safe_load(SETTINGS), Path("results", STUDY, "config.yaml")
     config.parent.mkdir(parents=True, exist_ok=True)
     settings["relational"]["networks"] = [cortex(folder / "graph2nn", name) for name in CORTICES]
-    wiring = settings | {"systems": systems or list(settings), "seeds": 5, "datasets": datasets}
+    wiring = settings | {"systems": systems or list(settings), "seeds": seeds, "datasets": datasets}
     config.write_text(yaml.safe_dump({"study": STUDY, "wiring": wiring}))
     snakefile = Path(__file__).parents[1] / "Snakefile"
     subprocess.run(
@@ -85,6 +85,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
     parser.add_argument("--systems", nargs="+")
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     published(arguments.folder / "graph2nn")
-    study(arguments.folder, arguments.fashion, arguments.systems)
+    study(arguments.folder, arguments.fashion, arguments.systems, arguments.seeds)
