@@ -32,7 +32,7 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise OSError(error.errno, f"there is no room to write {path} ({os.strerror(error.errno)})") from error
+            raise OSError(f"{path} could not be written ({os.strerror(error.errno)})") from error
         raise
     finally:
         scratch.unlink(missing_ok=True)

@@ -92,10 +92,10 @@ def test_the_key_node_study_reports_every_method_and_its_ranker_can_be_used(unbr
 
 def test_a_full_disk_leaves_no_part_of_a_result_and_loses_no_training(unbroken, moved):
     (moved.results / MODEL / "weights.safetensors").unlink()
-    output = moved.snakemake(prefix=["prlimit", "--fsize=100000"], fails=True)
-    assert "no room to write" in output and "Traceback" not in output
+    output = moved.snakemake("models", prefix=["prlimit", "--fsize=100000"], fails=True)
+    assert "safetensors could not be written" in output and "File too large" in output and "Traceback" not in output
     assert [path.name for path in (moved.results / MODEL).iterdir()] == ["resume.safetensors"]
-    moved.snakemake()
+    moved.snakemake("models")
     assert results(moved) == results(unbroken)
     assert "resuming after epoch 40" in (moved.results / f"logs/train_model/{TASK}-patchy_san.log").read_text()
 

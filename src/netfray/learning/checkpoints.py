@@ -15,7 +15,10 @@ from netfray.files import FORMAT, FORMAT_KEY, damaged_file, replacing, require_k
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], note: Mapping[str, Any]) -> None:
     with replacing(path) as scratch:
         plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-        save_file(plain, scratch, {"note": json.dumps({FORMAT_KEY: FORMAT, **note})})
+        try:
+            save_file(plain, scratch, {"note": json.dumps({FORMAT_KEY: FORMAT, **note})})
+        except SafetensorError as error:  # which is how it reports a full disk
+            raise OSError(f"{path} could not be written ({error})") from error
 
 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
