@@ -20,10 +20,9 @@ from netfray.prediction import gin
 from netfray.prediction.predictor import Design, Predictor
 from netfray.prediction.tasks import POINTS, TASKS
 
-LOSSES = {"squared": torch.nn.functional.mse_loss, "absolute": torch.nn.functional.l1_loss}
 GRID = [
     {"loss": loss, "channels": channels, "layers": layers, "learning_rate": rate}
-    for loss, (channels, layers), rate in product(LOSSES, [(48, 3), (48, 6), (96, 3)], [0.001, 0.003])
+    for loss, (channels, layers), rate in product(["squared", "absolute"], [(48, 3), (48, 6), (96, 3)], [0.001, 0.003])
 ]
 
 
@@ -35,10 +34,11 @@ def validation_error(results, task, epochs, settings):
     train, validation = (Split(inputs, curves, split, POINTS) for split in ("train", "validation"))
     predictor = Predictor(Design("gin", task, (), {}, {}))
     predictor.body = gin.build((), settings["channels"], settings["layers"])
+    predictor.kind = predictor.kind._replace(loss=settings["loss"])
     predictor.prepare(train.batch(np.arange(1))[0], train.targets)
     examples = [it.kept_on(best_device()) for it in (train, validation)]
     schedule = Schedule(epochs, settings["learning_rate"], 32)
-    fit(predictor, lambda outputs, curves: LOSSES[settings["loss"]](outputs[:, 0], curves), *examples, schedule, 0)
+    fit(predictor, predictor.loss, *examples, schedule, 0)
     networks, expected = validation.batch(np.arange(len(validation)))
     return settings | {"error": abs(predictor.curves(networks)[0] - expected).mean()}
 

@@ -198,7 +198,7 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/keynodes.md"])
 def test_the_manuals_commands_run_and_print_what_it_shows(run, page):
     blocks, printed, commands = re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.S), "", 0
     for language, block in blocks:

@@ -1,7 +1,8 @@
-# Last of all, after paper.yaml and any of its variants: few networks and epochs, for a few minutes on CPUs.
-networks: { train: 40, validation: 5, test: 10 }
+# Last of all, after paper.yaml and any of its variants: three families, few networks and few epochs.
+networks: { families: [er, sf, qs], train: 60, validation: 5, test: 15 }
 runs: { random: 20 }
 held_out_runs: { random: 100 }
+real_networks: { bundled: [] }
 models: [lfr_cnn, patchy_san]
 training:
   lfr_cnn: { epochs: 5 }

@@ -17,6 +17,7 @@ class Model(NamedTuple):
     builder: str  # a function of one input's shape that returns a torch module
     # The model corrects channel 0 of its input at 101 points, and gives a second row: how far off it may be.
     refines: bool = False
+    loss: str = "absolute"  # or squared, as in the paper
     is_heavy: bool = False  # it trains in mixed precision
 
     @property
@@ -37,9 +38,9 @@ INPUTS = {
 }
 
 MODELS = {
-    "lfr_cnn": Model("LFR-CNN", "fields", "netfray.prediction.lfr_cnn:build", is_heavy=True),
-    "patchy_san": Model("PATCHY-SAN", "fields", "netfray.prediction.patchy_san:build"),
-    "pcr": Model("PCR", "images", "netfray.prediction.pcr:build", is_heavy=True),
+    "lfr_cnn": Model("LFR-CNN", "fields", "netfray.prediction.lfr_cnn:build", loss="squared", is_heavy=True),
+    "patchy_san": Model("PATCHY-SAN", "fields", "netfray.prediction.patchy_san:build", loss="squared"),
+    "pcr": Model("PCR", "images", "netfray.prediction.pcr:build", loss="squared", is_heavy=True),
     "gin": Model("GIN", "graphs", "netfray.prediction.gin:build"),
     "structure_net": Model("structure_net", "probes", "netfray.prediction.structure_net:build", refines=True),
 }

@@ -41,6 +41,6 @@ class Embedding(nn.Module):
         return torch.cat([means, sizes.log()[:, None] - 5.5], dim=1)
 
 
-def build(shape: tuple[int, ...], channels: int = 48, layers: int = 3) -> nn.Module:
+def build(shape: tuple[int, ...], channels: int = 48, layers: int = 6) -> nn.Module:
     hidden = [nn.Linear((layers + 1) * channels + 1, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
     return nn.Sequential(Embedding(channels, layers), *hidden, nn.Linear(256, POINTS))

@@ -63,10 +63,10 @@ class Predictor(nn.Module):
         return torch.stack([inputs[..., 0] + CORRECTION * outputs[:, 0], doubt], dim=1)
 
     def loss(self, outputs: Tensor, expected: Tensor) -> Tensor:
-        """The paper's squared error. A refining model has the absolute error, and a quantile loss on its doubt."""
-        if not self.kind.refines:
-            return nn.functional.mse_loss(outputs[:, 0], expected)
+        """A refining model adds a quantile loss on its doubt."""
         errors = (outputs[:, 0] - expected).abs()
+        if not self.kind.refines:
+            return (errors.square() if self.kind.loss == "squared" else errors).mean()
         excess = errors.detach() - outputs[:, 1]
         return (errors + torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)).mean()
 
