@@ -39,13 +39,18 @@ def _comparisons(runs: pd.DataFrame, pairs: list[tuple[str, ...]]) -> pd.DataFra
     scores, rows = runs.pivot(index="seed", columns=KEYS, values="score"), []
     for system, condition, topology, control in pairs:
         gaps = scores[system, condition, topology] - scores[system, condition, control]
-        # Equal gaps have no variance, and then only their signs are evidence.
-        p = stats.ttest_1samp(gaps, 0).pvalue if np.ptp(gaps) > 1e-12 else 2 ** (1.0 - len(gaps)) if gaps.any() else 1
-        rows.append((system, condition, topology, control, gaps.mean(), p))
+        rows.append((system, condition, topology, control, gaps.mean(), _p_value(gaps.dropna())))
     table = pd.DataFrame(rows, columns=[*KEYS, "control", "difference", "p"])
     table["p_holm"] = table.groupby("system").p.transform(holm)
     is_better = (table.difference > 0) == [SYSTEMS[system].higher_is_better for system in table.system]
     return table.assign(verdict=np.select([~(table.p_holm < LEVEL), is_better], ["not significant", "better"], "worse"))
+
+
+def _p_value(gaps: pd.Series) -> float:
+    if not gaps.any():
+        return 1.0
+    # Equal gaps have no variance, and then only their signs are evidence.
+    return stats.ttest_1samp(gaps, 0).pvalue if np.ptp(gaps) > 1e-12 else 2 ** (1.0 - len(gaps))
 
 
 def _curves(rows: list[dict[str, Any]]) -> pd.DataFrame:
