@@ -77,7 +77,7 @@ def _print(
     shown = shown if budget else shown[:SHOWN_NODES]
     print(shown.set_axis(shown.index + 1).to_string(float_format="%.4f"))
     if len(shown) < len(table):
-        print(f"... of {len(table):,} nodes; -o writes them all.")
+        print(f"... of {len(table):,} nodes; -o writes them all, and --budget K finds the best K.")
     if budget:
         beside = pd.DataFrame({f"{problem.objective} left": scores})
     else:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from netfray.evaluation.errors import ALL_FAMILIES, BASELINE
 from netfray.evaluation.names import title
-from netfray.evaluation.plots import PALETTE
+from netfray.evaluation.plots import PALETTE, shortened
 from netfray.evaluation.ranks import CHANCE
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.tasks import TASKS
@@ -53,7 +53,7 @@ def _lines(curves: pd.DataFrame, column: str, axis_name: str) -> Figure:
             panel.plot(line.fraction, line[column], color=COLOURS[model], label=title(model), linewidth=1.5)
         if column == "predicted":
             panel.plot(line.fraction, line.simulated, "k.", markersize=5, label="simulated")
-        panel.set_title(name if len(name) < 36 else f"…{name[-34:]}", fontsize=10, parse_math=False)
+        panel.set_title(shortened(name, 35), fontsize=10, parse_math=False)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
     figure.supxlabel(f"fraction of nodes removed ({title(curves.task.iloc[0])})", fontsize=10)
     figure.supylabel(axis_name, fontsize=10)

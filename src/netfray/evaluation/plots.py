@@ -44,7 +44,7 @@ def attack_figure(curves: dict[tuple[str, str], pd.DataFrame], measures: list[st
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
-    figure.suptitle(networks[0] if len(networks) == 1 else "", parse_math=False)
+    figure.suptitle(shortened(networks[0], 70) if len(networks) == 1 else "", parse_math=False)
     return figure
 
 
@@ -52,3 +52,8 @@ def collapse_of(curve: pd.DataFrame, measure: str) -> float:
     """Twice the fraction after which the measure stays under 2% of its start, and at most 1."""
     holding = (curve[measure] >= 0.02 * curve[measure].iloc[0]).sum()
     return min(1, 2 * curve.fraction.iloc[min(holding, len(curve) - 1)])
+
+
+def shortened(name: str, most: int) -> str:
+    """The end of a path says more than its start."""
+    return name if len(name) <= most else f"…{name[1 - most :]}"
