@@ -7,11 +7,13 @@ dependencies:
   - pytorch=2.10 # never from pip: that build's OpenMP breaks graph-tool
   - mlflow=3.10 # a store written by another minor version refuses to open
   - numba
+  - llvmlite
   - numpy
   - scipy
   - pandas
   - scikit-learn
   - scikit-image
+  - pillow
   - pyarrow
   - safetensors
   - pydantic
@@ -30,6 +32,7 @@ dependencies:
   # tests, benchmarks and checks
   - python-igraph
   - pytest
+  - pytest-xdist
   - hypothesis
   - ruff
   - mypy

@@ -56,7 +56,7 @@ def require_known_format(path: Path, version: str | bytes) -> None:
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(json.dumps({**STAMP, **values}, indent=1))
+        scratch.write_text(json.dumps({**STAMP, **values}, default=lambda numpy_value: numpy_value.tolist()))
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The one training loop: cosine decay, validation, early stopping and resume."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from netfray.learning.recording import Recorded
 from netfray.progress import report
 
 type Loss = Callable[[Any, Any], Tensor]
+
+logger = logging.getLogger(__name__)
 
 
 class Schedule(NamedTuple):
@@ -110,10 +113,12 @@ def fit(
         if validation and best_epoch(history) is epoch:
             best = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
         if checkpoint:
-            _save(checkpoint, model, optimiser, history, best)
+            _save(checkpoint, history, {"model": model.state_dict(), "best": best, **optimiser.state_dict()["state"]})
         on_epoch(epoch)
     if best:
         model.load_state_dict(best)
+    if checkpoint:  # what a finished training needs, if it is asked for again
+        _save(checkpoint, history, {"model": model.state_dict()})
     model.eval()
     return history
 
@@ -125,8 +130,7 @@ def _mean_loss(model: nn.Module, loss: Loss, examples: Examples, schedule: Sched
     return float(sum(loss(model(inputs), targets) * count for inputs, targets, count in parts)) / len(examples)
 
 
-def _save(checkpoint: Checkpoint, model: nn.Module, optimiser: Optimizer, history: list[Epoch], best: dict) -> None:
-    groups = {"model": model.state_dict(), "best": best, **optimiser.state_dict()["state"]}
+def _save(checkpoint: Checkpoint, history: list[Epoch], groups: dict) -> None:
     tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
     save_tensors(checkpoint.path, tensors, {"key": checkpoint.key, "history": history})
 
@@ -139,6 +143,7 @@ def _resume(
     tensors, note = load_tensors(checkpoint.path)
     if note["key"] != checkpoint.key:
         return [], {}
+    logger.info("resuming after epoch %d", len(note["history"]))
     groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for path, tensor in tensors.items():
         group, name = path.split("/", 1)

@@ -1,13 +1,12 @@
 """What each job of the target `wiring` receives."""
 
-import json
 from typing import Any
 
 from netfray.networks.bundled import PREFIX
 from netfray.networks.formats.sources import files_of
 from netfray.pipeline.config import Config
 from netfray.pipeline.digests import files_digest
-from netfray.pipeline.plan import stage_digest
+from netfray.pipeline.plan import as_json, stage_digest
 from netfray.wiring.catalogue import DATA_KEYS, SYSTEMS
 from netfray.wiring.data.options import BUILT_IN
 
@@ -24,12 +23,8 @@ class WiringPlan:
         return own | {key: self.values["datasets"][own[key]] for key in DATA_KEYS if own.get(key)}
 
     def trials(self, wildcards: Any) -> str:
-        own = {
-            "system": wildcards.system,
-            "kind": SYSTEMS[wildcards.system].data,
-            "design": self.design(wildcards.system),
-        }
-        return json.dumps(own | {"seed": self.config.seed, "seeds": self.config.wiring.seeds}, sort_keys=True)
+        system, seeds = wildcards.system, {"seed": self.config.seed, "seeds": self.config.wiring.seeds}
+        return as_json(system=system, kind=SYSTEMS[system].data, design=self.design(system), **seeds)
 
     def contents(self, wildcards: Any) -> str:
         """A digest of the user's files, with their names, since a folder's names are its labels."""
@@ -45,4 +40,4 @@ class WiringPlan:
         return stage_digest("wiring_trials", f"netfray.wiring.trials.{wildcards.system}")
 
     def report(self, wildcards: Any) -> str:
-        return json.dumps({"seeds": self.config.wiring.seeds}, sort_keys=True)
+        return as_json(seeds=self.config.wiring.seeds)

@@ -5,24 +5,10 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from netfray.keynodes.problem import OBJECTIVES
-from netfray.networks.bundled import PREFIX, bundled_file, bundled_files
-from netfray.pipeline.config.networks import PathAlone, Reading
-from netfray.pipeline.config.sections import Count, NodeRange, Positive, Section, Training, existing, one_of
+from netfray.pipeline.config.networks import PathAlone, Subject
+from netfray.pipeline.config.sections import Count, NodeRange, Positive, Section, Training, one_of
 
 MOST_NODES = 1_000
-
-
-class Subject(Reading):
-    path: str
-
-    @field_validator("path")
-    @classmethod
-    def _exists(cls, path: str) -> str:
-        if not path.startswith(PREFIX):
-            return str(existing(path))
-        if bundled_files():  # without graph-tool, only the target that needs it should fail
-            bundled_file(path.removeprefix(PREFIX))
-        return path
 
 
 class LookAlikes(Section):

@@ -4,10 +4,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from netfray.networks.bundled import bundled_file
+from netfray.networks.bundled import PREFIX, bundled_file, bundled_files
 from netfray.networks.formats.reading import FORMATS
 from netfray.networks.generators import FAMILIES
-from netfray.pipeline.config.sections import Count, ExistingPath, NodeRange, Section, each_once, names_from, one_of
+from netfray.pipeline.config.sections import (
+    Count,
+    ExistingPath,
+    NodeRange,
+    Section,
+    each_once,
+    existing,
+    names_from,
+    one_of,
+)
 
 
 def _as_entry(value: Any) -> Any:
@@ -48,6 +57,21 @@ class Reading(Section):
 class NetworkFile(Reading):
     path: ExistingPath
     split: Literal["train", "validation", "test"] = "test"
+
+
+class Subject(Reading):
+    """One network: a file, or bundled:NAME."""
+
+    path: str
+
+    @field_validator("path")
+    @classmethod
+    def _exists(cls, path: str) -> str:
+        if not path.startswith(PREFIX):
+            return str(existing(path))
+        if bundled_files():  # without graph-tool, only the target that needs it should fail
+            bundled_file(path.removeprefix(PREFIX))
+        return path
 
 
 class RealNetworks(Section):

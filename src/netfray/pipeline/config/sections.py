@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from netfray.errors import choose
 
 
-def _no_flags(value: Any) -> Any:
+def no_flags(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, not {value}")
     return value
@@ -48,9 +48,9 @@ def existing(path: str | Path) -> Path:
     return Path(path).expanduser()
 
 
-Positive = Annotated[float, BeforeValidator(_no_flags), Field(gt=0, allow_inf_nan=False)]
+Positive = Annotated[float, BeforeValidator(no_flags), Field(gt=0, allow_inf_nan=False)]
 ExistingPath = Annotated[Path, AfterValidator(existing)]
-Whole = Annotated[int, BeforeValidator(_no_flags)]
+Whole = Annotated[int, BeforeValidator(no_flags)]
 Count = Annotated[Whole, Field(ge=1, le=1_000_000)]
 # From 20 nodes on, the 21 points are distinct removals.
 Nodes = Annotated[Whole, Field(ge=20, le=20_000)]

@@ -6,17 +6,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from netfray.errors import choose
 from netfray.networks.generators import FAMILIES
-from netfray.pipeline.config.keynodes import Subject
-from netfray.pipeline.config.networks import PathAlone
+from netfray.pipeline.config.networks import PathAlone, Subject
 from netfray.pipeline.config.sections import (
     Count,
     ExistingPath,
     Positive,
     Section,
     Whole,
-    _no_flags,
     existing,
     names_from,
+    no_flags,
 )
 from netfray.wiring.catalogue import DATA_KEYS, SYSTEMS
 from netfray.wiring.data.options import BUILT_IN
@@ -28,7 +27,7 @@ def _distinct[T](values: list[T]) -> list[T]:
     return values
 
 
-Amount = Annotated[float, BeforeValidator(_no_flags), Field(ge=0, allow_inf_nan=False)]
+Amount = Annotated[float, BeforeValidator(no_flags), Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[Amount, Field(le=1)]
 Part = Annotated[Amount, Field(lt=1)]
 Width = Annotated[Count, Field(le=200_000)]

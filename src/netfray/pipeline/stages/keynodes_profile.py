@@ -10,7 +10,4 @@ from netfray.networks.storage import read_only_network
 def run(network: Path, record: Path, seed: int) -> None:
     name, _, net = read_only_network(network)
     found = profile(net, seed)
-    degrees = {key: counts.tolist() for key, counts in found.degrees.items()}
-    write_json(
-        record, found._asdict() | {"name": name, "measures": found.measures.to_dict("index"), "degrees": degrees}
-    )
+    write_json(record, found._asdict() | {"name": name, "measures": found.measures.to_dict("index")})

@@ -92,4 +92,3 @@ def run(
         write_json(record, parameters | outcome | {"history": [epoch._asdict() for epoch in history]})
         tracker.log(outcome)
         tracker.attach(weights, record)
-    checkpoint.path.unlink()
