@@ -38,7 +38,7 @@ def validation_error(results, task, epochs, settings):
     predictor.prepare(train.batch(np.arange(1))[0], train.targets)
     examples = [it.kept_on(best_device()) for it in (train, validation)]
     schedule = Schedule(epochs, settings["learning_rate"], 32)
-    fit(predictor, predictor.loss, *examples, schedule, 0)
+    fit(predictor.to(best_device()), predictor.loss, *examples, schedule, 0)
     networks, expected = validation.batch(np.arange(len(validation)))
     return settings | {"error": abs(predictor.curves(networks)[0] - expected).mean()}
 

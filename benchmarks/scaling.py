@@ -26,7 +26,7 @@ def workflow(folder, *arguments):
 
 
 def costs(folder, factor):
-    sizes = {"families": ["ba"], "train": 800 * factor, "validation": 100 * factor, "test": 100 * factor}
+    sizes = {"families": ["ba"], "train": 400 * factor, "validation": 50 * factor, "test": 50 * factor}
     (folder / "study.yaml").write_text(json.dumps(STUDY | {"study": f"x{factor}", "networks": sizes}))
     workflow(folder, "--configfile", "study.yaml")
     files = sorted(folder.glob(f"results/x{factor}/benchmarks/*/*.tsv"))
@@ -37,5 +37,5 @@ def costs(folder, factor):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         print(f"dry run of paper.yaml: {workflow(name, '-n', '--configfile', 'workflow/configs/paper.yaml'):.1f} s")
-        table = pd.concat({f"{1000 * factor:,} networks": costs(Path(name), factor) for factor in (1, 10)}, axis=1)
+        table = pd.concat({f"{500 * factor:,} networks": costs(Path(name), factor) for factor in (1, 10)}, axis=1)
         print(table.to_string(float_format="%.1f"), table.xs("s", axis=1, level=1).sum(), sep="\n")

@@ -29,7 +29,7 @@ def anneal(problem: Problem, order: np.ndarray, work: float, rng: Generator) -> 
     movable = np.flatnonzero(~problem.protected[core]).astype(np.uint32)
     if not len(movable):
         return order
-    steps = max(1, np.count_nonzero(problem.curve(order, "largest_component")[:-1] * nodes > CAPS[0]))
+    steps = max(1, int((problem.curve(order, "largest_component")[:-1] * nodes > CAPS[0]).sum()))
     times = np.argsort(order)[core]
     levels = np.where(times < steps, times * LEVELS // steps, KEPT).astype(np.int16)
     fixed = *neighbours.among(core), masses[core], problem.costs[core] / problem.costs[order[:steps]].mean(), movable

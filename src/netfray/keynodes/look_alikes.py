@@ -41,8 +41,8 @@ class Recipe(NamedTuple):
             if not free[node]:
                 continue
             weights = free * ~linked[node]
-            closing = weights * linked[linked[node]].sum(axis=0) if rng.random() < self.closure else 0
-            reached = (closing if np.any(closing) else weights * nearness[node]).cumsum()
+            common = linked[linked[node]].sum(axis=0) if rng.random() < self.closure else 0
+            reached = (weights * (common if (weights * common).any() else nearness[node])).cumsum()
             if reached[-1]:
                 other = np.searchsorted(reached, rng.random() * reached[-1], "right")
                 linked[node, other] = linked[other, node] = True

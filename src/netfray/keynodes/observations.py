@@ -48,8 +48,10 @@ class Observation(NamedTuple):
     mean_of_neighbours: Propagation
     bounds: np.ndarray
 
-    def to(self, *arguments: Any, **options: Any) -> Self:
-        return type(self)(*(it.to(*arguments, **options) for it in self[:2]), self.bounds)  # type: ignore[call-arg]
+    def to(self, device: torch.device, **options: Any) -> Self:
+        return type(self)(
+            self.features.to(device, **options), self.mean_of_neighbours.to(device, **options), self.bounds
+        )
 
 
 def observe(networks: Sequence[Remains]) -> Observation:

@@ -120,7 +120,6 @@ def train_ranker(
         seed,
         on_epoch=lambda epoch: on_epoch(epoch, ranker),
         before_epoch=replay.play,
-        device=torch.device("cpu"),  # the games take as long as the learning, and the model is tiny
     )
     return ranker
 

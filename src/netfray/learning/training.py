@@ -63,18 +63,16 @@ def fit(
     *,
     before_epoch: Callable[[int], None] = lambda _: None,
     optimiser: Optimizer | None = None,
-    device: torch.device | None = None,
     recordable: bool = False,
 ) -> list[Epoch]:
-    """Train `model`, by default with Adam, and leave it with the weights of its best epoch.
+    """Train `model` on its device, by default with Adam, and leave it with the weights of its best epoch.
 
     Without `validation` the last epoch is kept, and its training loss stands for both. `before_epoch` gets the
     number of epochs done. A `recordable` step runs on a GPU as one graph; see `Recorded`.
     A resumed training ends exactly as an unbroken one would, and `on_epoch` hears of its earlier epochs too.
     """
-    device = device or best_device()
+    device = next(model.parameters()).device
     recorded = recordable and device.type == "cuda"
-    model.to(device)
     optimiser = optimiser or torch.optim.Adam(model.parameters(), fused=True, capturable=recorded)
     history, best = _resume(checkpoint, model, optimiser)
     rate = torch.zeros((), device=device)  # a recorded step reads it from the GPU's memory

@@ -13,7 +13,7 @@ from torch.nn import functional
 from netfray.errors import InputError
 from netfray.learning.examples import Tensors, on
 from netfray.learning.propagation import Propagation
-from netfray.learning.training import Loss, Schedule, best_device, fit
+from netfray.learning.training import Loss, Schedule, fit
 from netfray.networks.convert import as_network
 from netfray.networks.network import Network
 
@@ -56,7 +56,7 @@ class _OnNodes(nn.Module):
 
     def __init__(self, model: nn.Module, inputs: Sequence[Any]) -> None:
         super().__init__()
-        self.model, self.inputs = model, [on(best_device(), it) for it in inputs]
+        self.model, self.inputs = model, [on(next(model.parameters()).device, it) for it in inputs]
 
     def forward(self, nodes: Tensor) -> Tensor:
         return self.model(*self.inputs)[nodes]
@@ -75,7 +75,7 @@ def fit_nodes(
     """Train `model(*inputs)`. `train` and `validation` give each node's class, or -1; the best epoch is kept."""
     if len(train) != len(inputs[0]) or train.max() < 0:
         raise InputError(f"expected a class or -1 for each of the {len(inputs[0]):,} nodes, and at least one class")
-    whole = _OnNodes(model, inputs).to(best_device())
+    whole = _OnNodes(model, inputs)
     optimiser = torch.optim.Adam(whole.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     held_out = None if validation is None else _known(validation)
     fit(whole, loss, _known(train), held_out, Schedule(epochs, learning_rate, len(train)), seed, optimiser=optimiser)

@@ -72,7 +72,7 @@ def run(
         torch.backends.cudnn.benchmark = True
         examples = train.kept_on(best_device()), validation.kept_on(best_device())
         history = fit(
-            predictor,
+            predictor.to(best_device()),
             predictor.loss,
             *examples,
             Schedule(**schedule),

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from netfray.learning.training import Epoch, best_device
+from netfray.learning.training import Epoch
 from netfray.wiring.costs import count_weights
 from netfray.wiring.damage import layer_damage
 from netfray.wiring.data.samples import Split
@@ -34,7 +34,7 @@ def arms(
     """Each trained model, and its result but for the score. `build(sparse)` makes it; `learn` takes `fit`'s options."""
     for name in ("set", "fixed sparse", "dense"):
         with seeded(seed):
-            model = build(name != "dense").to(best_device())
+            model = build(name != "dense")
         optimiser = torch.optim.SGD(model.parameters(), momentum=MOMENTUM, weight_decay=weight_decay, fused=True)
         evolves, curves = name == "set", list[Curve]()
         watch = partial(_watch_degrees, model, curves, [1, -(-epochs // 4), epochs] if evolves else [])
