@@ -26,8 +26,9 @@ if workflow.resource_settings.nodes is None:
 SOURCE_THREADS = max(1, workflow.cores // len(study.networks.families))
 TASK_THREADS = max(1, workflow.cores // len(study.tasks))
 
-# What shell commands refer to. The tracking address is no parameter, so changing it reruns nothing.
 PACKAGE = os.path.dirname(netfray.__file__)
+
+# What shell commands refer to. The tracking address is no parameter, so changing it reruns nothing.
 STAGE = shlex.join([sys.executable, "-m", "netfray.pipeline"])
 TRACKING = shlex.join(["--tracking", study.tracking_uri, "--study", study.study])
 

@@ -1,7 +1,7 @@
 """The search: several kinds of start, more of the kind that suits the network, and then crossing the best orders.
 
 Work is counted in links visited, never in seconds, and each job has its own seed, so the result is the same on any
-machine and any number of cores.
+number of cores.
 """
 
 from collections.abc import Callable, Sequence
