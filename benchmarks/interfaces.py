@@ -18,9 +18,9 @@ SMALL = "bundled:polblogs"
 JOBS = [
     ("info", {}, "er", 1_000_000),
     ("attack", {}, "er", 1_000_000),
-    ("attack --by random --measure controllability", {"by": "random", "measures": "controllability"}, "sf", 1_000_000),
+    ("attack --directed --measure controllability", {"measures": "controllability"}, "sf", 1_000_000),
     ("attack --by betweenness", {"by": "betweenness"}, "sf", 3_000),
-    ("predict --by betweenness", {"by": "betweenness"}, "sf", 6_000),
+    ("predict --by betweenness", {"by": "betweenness"}, "sf", 5_000),
     ("keynodes", {}, "sf", 20_000),
     ("keynodes --method dmgcn", {"method": "dmgcn"}, "sf", 200_000),
 ]
@@ -40,7 +40,10 @@ def command(line, *file, **environment):
 def function(line, options, file):
     import netfray
 
-    call, net = getattr(netfray, line.split()[0].replace("keynodes", "key_nodes")), netfray.read(file)
+    call, net = (
+        getattr(netfray, line.split()[0].replace("keynodes", "key_nodes")),
+        netfray.read(file, "--directed" in line or None),
+    )
     if file == SMALL:
         call(net, **options)
     return best_time(partial(call, net, **options), 0.5)
