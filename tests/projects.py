@@ -39,7 +39,7 @@ class Project:
         (self.folder / "override.yaml").write_text(yaml.safe_dump({"study": "smoke"} | self.settings | override))
         command = [*prefix, "snakemake", *arguments, "--snakefile", ROOT / "Snakefile", "--configfile"]
         command += [ROOT / "workflow/configs/smoke.yaml", "override.yaml"]
-        command += ["--cores", "8"] * ("--cores" not in arguments)
+        command += ["--cores", "8"] * {"--cores", "--unlock"}.isdisjoint(arguments)
         environment = os.environ | {"PYTHONPATH": str(self.folder / "src")}
         with (self.folder / "output.txt").open("w") as output:
             return subprocess.Popen(

@@ -10,6 +10,7 @@ from samples import from_networkx, networks, on_every_shape, seeds, to_networkx
 
 import netfray
 from netfray import InputError, compute, key_nodes
+from netfray.keynodes import comparison
 from netfray.keynodes.annealing import anneal
 from netfray.keynodes.dissection import dissect
 from netfray.keynodes.polishing import polish
@@ -138,6 +139,15 @@ def test_a_seed_gives_one_result_on_any_number_of_cores_and_never_worse_than_the
     monkeypatch.setattr(compute, "cores", lambda: 1)
     pd.testing.assert_frame_equal(key_nodes(net, effort=0.1), first)
     assert key_nodes(net, effort=1e-4, seed=5, start=first.node).attrs["score"] <= first.attrs["score"]
+
+
+def test_the_rival_betweenness_is_exact_only_where_that_is_cheap(monkeypatch):
+    problem = Problem.plain(from_networkx(nx.barbell_graph(6, 1)))
+    assert comparison.rival_orders(problem, 0)["betweenness"][0] == 6
+    for limit in ("EXACT_BETWEENNESS", "RECALCULATED_SIZE"):
+        monkeypatch.setattr(comparison, limit, 0)
+        order = comparison.rival_orders(problem, 0)["sampled_betweenness"]
+        assert order[0] == 6 and sorted(order) == list(range(13))
 
 
 def test_the_best_known_set_of_a_published_instance_is_found(reference_data):

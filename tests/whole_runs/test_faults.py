@@ -7,6 +7,7 @@ import socket
 import time
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import pytest
 from projects import Project
@@ -16,6 +17,7 @@ import netfray
 TASK = "controllability-directed-betweenness"
 MODEL = f"models/{TASK}/patchy_san"
 RUN = "patchy_san TB controllability, directed"
+TARGETS = ["all", "keynodes", "wiring"]
 TINY = {
     "networks": {"families": ["er"]},
     "real_networks": {"bundled": ["serengeti-foodweb"]},
@@ -23,6 +25,7 @@ TINY = {
     "models": ["patchy_san"],
     "training": {"patchy_san": {"epochs": 40, "patience": 40}},
     "keynodes": {"networks": ["bundled:lesmis"]},
+    "wiring": {"systems": ["pruned_memory"]},
 }
 
 
@@ -30,7 +33,7 @@ TINY = {
 def unbroken(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("unbroken"), **TINY)
     project.watch_python()
-    project.snakemake("all", "keynodes")
+    project.snakemake(*TARGETS)
     return project
 
 
@@ -42,6 +45,7 @@ def moved(unbroken, tmp_path):
 def results(project):
     """All but times and their traces."""
     files = project.contents("networks", "metrics", "curves", "fields", "models", "predictions", "tables", "keynodes")
+    files |= project.contents("wiring/systems")
     return {path: data for path, data in files.items() if path.name not in ("timing.csv", "resume.safetensors")}
 
 
@@ -60,7 +64,7 @@ def test_after_a_kill_in_each_stage_the_results_are_those_of_an_unbroken_run(unb
 
     killed = set()
     while killed != stages:
-        workflow = project.start("all", "keynodes")
+        workflow = project.start(*TARGETS)
         while not (fresh := under_way() - killed):
             assert workflow.poll() is None, (project.folder / "output.txt").read_text()[-3000:]
             time.sleep(0.002)
@@ -69,7 +73,7 @@ def test_after_a_kill_in_each_stage_the_results_are_those_of_an_unbroken_run(unb
         workflow.wait()
         killed |= fresh
         project.snakemake("--unlock")
-    project.snakemake("all", "keynodes")
+    project.snakemake(*TARGETS)
     assert results(project) == results(unbroken)
     assert "resuming after epoch" in (project.results / f"logs/train_model/{TASK}-patchy_san.log").read_text()
     assert statuses(project) == {"FINISHED", "KILLED"}
@@ -113,19 +117,20 @@ def test_a_file_that_was_cut_short_is_named_and_made_again(unbroken, moved, name
 
 
 def test_a_moved_project_has_nothing_to_do_and_mlflow_finds_its_files(moved):
-    assert "Nothing to be done" in moved.snakemake("all", "keynodes")
-    assert "Restored 0 of the 5 runs" in moved.snakemake("restore")
+    assert "Nothing to be done" in moved.snakemake(*TARGETS)
+    assert "Restored 0 of" in moved.snakemake("restore")
     assert all(run.info.artifact_uri.startswith(f"{moved.folder}/mlruns/") for run in moved.runs()[1].values())
 
 
 def test_a_deleted_store_is_restored_without_training(unbroken, moved):
     (moved.folder / "mlflow.db").unlink()
     shutil.rmtree(moved.folder / "mlruns")
-    assert "Restored 5 of the 5 runs" in moved.snakemake("restore")
+    assert f"Restored {len(unbroken.runs()[1])} of" in moved.snakemake("restore")
     (client, runs), (_, before) = moved.runs(), unbroken.runs()
-    assert {name: (run.data.params, run.data.metrics) for name, run in runs.items()} == {
-        name: (run.data.params, run.data.metrics) for name, run in before.items()
-    }
+    # Unlike ==, this takes a metric that is NaN for itself.
+    np.testing.assert_equal(
+        *({name: (run.data.params, run.data.metrics) for name, run in it.items()} for it in (runs, before))
+    )
     assert len(client.get_metric_history(runs[RUN].info.run_id, "train_loss")) == 40
     assert len(client.list_artifacts(runs[RUN].info.run_id)) == 2
 
@@ -136,7 +141,7 @@ def test_training_outlives_the_tracking_server(moved):
         deaf.bind(("127.0.0.1", 0))
         output = moved.snakemake("models", tracking_uri=f"http://127.0.0.1:{deaf.getsockname()[1]}", **change)
     assert "snakemake restore" in output
-    assert "Restored 1 of the 5 runs" in moved.snakemake("restore", **change)
+    assert "Restored 1 of" in moved.snakemake("restore", **change)
     assert moved.runs()[1][RUN].data.metrics["epochs_run"] == 3
 
 

@@ -20,7 +20,7 @@ plan = Plan(study)
 # Snakemake takes --cores at its word, and more threads than cores only wait for each other.
 # A number of jobs is what shows, this early, that the work goes to a cluster.
 if workflow.resource_settings.nodes is None:
-    workflow.register_resource("_cores", min(workflow.cores, available_cpu_count()))
+    workflow.register_resource("_cores", min(workflow.resource_settings.cores or sys.maxsize, available_cpu_count()))
 
 # Jobs run side by side first; the cores left over become threads.
 SOURCE_THREADS = max(1, workflow.cores // len(study.networks.families))

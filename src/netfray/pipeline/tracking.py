@@ -45,7 +45,7 @@ class Tracker:
             except Exception as error:
                 _unreachable.add((self.uri, self.study))
                 logger.exception("MLflow failed")
-                remedy = "The job goes on; `snakemake restore` logs it later."
+                remedy = "The job goes on; `snakemake restore --cores 1` logs it later."
                 print(f"MLflow did not take the run ({type(error).__name__}). {remedy}", file=sys.stderr)
 
 
