@@ -143,11 +143,12 @@ def test_a_seed_gives_one_result_on_any_number_of_cores_and_never_worse_than_the
 
 def test_the_rival_betweenness_is_exact_only_where_that_is_cheap(monkeypatch):
     problem = Problem.plain(from_networkx(nx.barbell_graph(6, 1)))
-    assert comparison.rival_orders(problem, 0)["betweenness"][0] == 6
+    bridge = problem.net.degrees.argmin()
+    assert comparison.rival_orders(problem, 0)["betweenness"][0] == bridge
     for limit in ("EXACT_BETWEENNESS", "RECALCULATED_SIZE"):
         monkeypatch.setattr(comparison, limit, 0)
         order = comparison.rival_orders(problem, 0)["sampled_betweenness"]
-        assert order[0] == 6 and sorted(order) == list(range(13))
+        assert order[0] == bridge and sorted(order) == list(range(13))
 
 
 def test_the_best_known_set_of_a_published_instance_is_found(reference_data):
