@@ -134,10 +134,12 @@ class Plan:
         return as_json(config={key: self.values[key] for key in shown} | {"runs": runs})
 
 
-@cache
-def named_digest(path: str) -> str:
-    files = files_of(path)
+def digest_with_names(*paths: str) -> str:
+    files = [file for path in paths for file in files_of(path)]
     return files_digest(files, salt=repr(list(map(str, files))))
+
+
+named_digest = cache(digest_with_names)  # many jobs ask about one source
 
 
 def source_name(path: str) -> str:

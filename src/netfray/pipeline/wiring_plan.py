@@ -3,10 +3,8 @@
 from typing import Any
 
 from netfray.networks.bundled import PREFIX
-from netfray.networks.formats.sources import files_of
 from netfray.pipeline.config import Config
-from netfray.pipeline.digests import files_digest
-from netfray.pipeline.plan import as_json, stage_digest
+from netfray.pipeline.plan import as_json, digest_with_names, stage_digest
 from netfray.wiring.catalogue import DATA_KEYS, SYSTEMS
 from netfray.wiring.data.options import BUILT_IN
 
@@ -31,10 +29,7 @@ class WiringPlan:
         design = self.design(wildcards.system)
         entries = [*filter(None, map(design.get, DATA_KEYS)), *design.get("networks", [])]
         paths = [design.get("plant"), *(entry.get(key) for entry in entries for key in ("path", "network"))]
-        files = [
-            file for it in paths if it and it not in BUILT_IN and not it.startswith(PREFIX) for file in files_of(it)
-        ]
-        return files_digest(files, salt=repr(list(map(str, files))))
+        return digest_with_names(*(it for it in paths if it and it not in BUILT_IN and not it.startswith(PREFIX)))
 
     def code(self, wildcards: Any) -> str:
         return stage_digest("wiring_trials", f"netfray.wiring.trials.{wildcards.system}")
