@@ -22,6 +22,7 @@ dependencies:
   - rich
   - matplotlib-base
   - jinja2
+  - bokeh
   - filelock
   - openpyxl
   - webencodings
@@ -36,6 +37,9 @@ dependencies:
   - pytest
   - pytest-xdist
   - hypothesis
+  - selenium
+  - firefox
+  - geckodriver
   - ruff
   - mypy
   - types-pyyaml
