@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from netfray.attacks.control import driver_nodes, require_controllability_within_reach
 from netfray.attacks.damage import require_efficiency_within_reach
@@ -30,6 +31,15 @@ class Loss(NamedTuple):
     nodes: np.ndarray = NONE
     links: np.ndarray = NONE  # rows of `net.links`
 
+    @classmethod
+    def of(cls, of_edges: bool, items: ArrayLike) -> "Loss":
+        indices = np.asarray(items, np.int64)
+        return cls(links=indices) if of_edges else cls(nodes=indices)
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) + len(self.links)
+
     def nodes_left(self, net: Network) -> np.ndarray:
         """A flag per node."""
         is_left = np.ones(net.num_nodes, bool)
@@ -49,6 +59,45 @@ class Loss(NamedTuple):
         component_of = np.full(net.num_nodes, REMOVED)
         component_of[members] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         return component_of
+
+
+class Left(NamedTuple):
+    """A flag for each node, and for each row of `net.links`, that still stands. A link goes with either of its ends."""
+
+    nodes: np.ndarray
+    links: np.ndarray
+
+    @classmethod
+    def everything(cls, net: Network) -> "Left":
+        return cls(np.ones(net.num_nodes, bool), np.ones(net.num_links, bool))
+
+    def of(self, of_edges: bool) -> np.ndarray:
+        return self.links if of_edges else self.nodes
+
+    def without(self, net: Network, loss: Loss) -> "Left":
+        nodes, links = self.nodes.copy(), self.links.copy()
+        links[loss.links] = False
+        if len(loss.nodes):
+            nodes[loss.nodes] = False
+            links &= _has_both_ends(net, nodes)
+        return Left(nodes, links)
+
+    def lost_until(self, net: Network, later: "Left") -> Loss:
+        """What stands here and not `later`, but for the links that merely go with one of their ends."""
+        links = self.links & ~later.links & _has_both_ends(net, later.nodes)
+        return Loss(np.flatnonzero(self.nodes & ~later.nodes), np.flatnonzero(links))
+
+    def components(self, net: Network) -> np.ndarray:
+        """For each node the number of its weak component, or `REMOVED`."""
+        lists = Adjacency.from_arcs(net.links[self.links], net.num_nodes, both_ways=True)
+        members, bounds = components_of(*lists, self.nodes, np.arange(net.num_nodes, dtype=np.uint32))
+        component_of = np.full(net.num_nodes, REMOVED)
+        component_of[members] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        return component_of
+
+
+def _has_both_ends(net: Network, is_left: np.ndarray) -> np.ndarray:
+    return is_left[net.links[:, 0]] & is_left[net.links[:, 1]]
 
 
 def component_totals(component_of: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
