@@ -1,10 +1,11 @@
 """The cascades by name."""
 
+from netfray.cascades.coupled import Coupled
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose, option
 from netfray.networks.naming import Naming
 
-CASCADES: dict[str, type[Cascade]] = {}
+CASCADES: dict[str, type[Cascade]] = {"coupled": Coupled}
 
 
 def cascade_on(naming: Naming, name: str | None, settings: Settings) -> Cascade | None:
