@@ -15,10 +15,10 @@ _MODULES = {
     "Network": "networks.network",
     "info": "reports.overview",
     "profile": "networks.metrics.profile",
-    "simulate": "attacks.simulation",
-    "Simulation": "attacks.simulation",
-    "attack": "attacks.simulation",
-    "summary": "attacks.simulation",
+    "simulate": "cascades.simulation",
+    "Simulation": "cascades.simulation",
+    "attack": "cascades.simulation",
+    "summary": "cascades.simulation",
     "removal_order": "attacks.orders",
     "curve": "attacks.measures",
     "fail": "cascades.failure",
@@ -36,13 +36,13 @@ _MODULES = {
 if TYPE_CHECKING:
     from netfray.attacks.measures import curve as curve
     from netfray.attacks.orders import removal_order as removal_order
-    from netfray.attacks.simulation import Simulation as Simulation
-    from netfray.attacks.simulation import attack as attack
-    from netfray.attacks.simulation import simulate as simulate
-    from netfray.attacks.simulation import summary as summary
     from netfray.cascades.contingencies import contingencies as contingencies
     from netfray.cascades.failure import Outcome as Outcome
     from netfray.cascades.failure import fail as fail
+    from netfray.cascades.simulation import Simulation as Simulation
+    from netfray.cascades.simulation import attack as attack
+    from netfray.cascades.simulation import simulate as simulate
+    from netfray.cascades.simulation import summary as summary
     from netfray.errors import InputError as InputError
     from netfray.formats.reading import read as read
     from netfray.formats.reading import read_collection as read_collection

@@ -1,8 +1,10 @@
 """What all cascades share. A model says only what fails next; the rounds and the record of them are here."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
 
 NEVER = np.iinfo(np.int32).max
+WORK_PER_CALL, WORK_PER_SIZE = 3e4, 10  # for a few rounds that each pass over the network
 
 
 class Settings(NamedTuple):
@@ -50,6 +53,7 @@ class Cascade(ABC):
     """
 
     takes: ClassVar[tuple[str, ...]] = ()  # the fields of `Settings` that apply
+    measure: ClassVar[str] = "largest_component"  # the one that tells most about this kind of cascade
 
     def __init__(self, naming: Naming, settings: Settings) -> None:
         self.net = naming.net
@@ -68,6 +72,20 @@ class Cascade(ABC):
         """A flag for each node that the measure `surviving` counts."""
         return np.ones(self.net.num_nodes, bool)
 
+    @property
+    def targets(self) -> np.ndarray:
+        """A flag for each node that an attack removes by default: where one side is counted, the other side."""
+        return self.counted if self.counted.all() else ~self.counted
+
+    @property
+    def work(self) -> float:
+        """What a typical call of `after` costs, in links visited, of which a core does some 3e8 a second."""
+        return WORK_PER_CALL + WORK_PER_SIZE * (self.net.num_nodes + self.net.num_links)
+
+    def columns(self, left: Left) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """What else to tell of each node and of each link in this state, such as its load."""
+        return {}, {}
+
     def loads(self, of_edges: bool) -> np.ndarray:
         """How much rests on each node, or each link, of the intact network. The highest are the obvious triggers."""
         degrees = self.net.degrees.astype(float)
@@ -82,9 +100,7 @@ class Cascade(ABC):
 
     def settled(self, left: Left) -> Left:
         """What is left once the cascade has ended."""
-        for left in self.rounds(left):  # noqa: B020
-            pass
-        return left
+        return deque(chain([left], self.rounds(left)), maxlen=1).pop()
 
     def after(self, loss: Loss, left: Left | None = None) -> Left:
         """What a loss and its cascade leave of the intact network, or of an earlier cascade's end."""

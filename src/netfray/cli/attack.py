@@ -9,7 +9,7 @@ from typer import Context, Option
 from netfray.attacks.measures import MEASURES
 from netfray.attacks.orders import ATTACKS
 from netfray.attacks.runs import stable_runs
-from netfray.attacks.simulation import DEFAULT_MEASURES, Simulation, simulate
+from netfray.cascades.simulation import DEFAULT_MEASURES, Simulation, simulate
 from netfray.cli.attack_tables import curve_samples, explain_scores, score_table
 from netfray.cli.console import print_json, showing_progress
 from netfray.cli.flags import Json, Plot, Seed, chosen_names, numbers_in, one_of

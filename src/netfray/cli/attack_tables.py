@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netfray.attacks.simulation import SCORES, Simulation
+from netfray.cascades.simulation import SCORES, Simulation
 
 SHOWN_FRACTIONS = [0, 0.05, 0.1, 0.25, 0.5]
 # Shown too if an attack halves the network before the first of the usual fractions.
