@@ -12,6 +12,7 @@ _MODULES = {
     "write": "formats.writing",
     "as_network": "networks.convert",
     "generate": "networks.generators",
+    "null_model": "networks.null_model",
     "Network": "networks.network",
     "info": "reports.overview",
     "profile": "networks.metrics.profile",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from netfray.networks.generators import generate as generate
     from netfray.networks.metrics.profile import profile as profile
     from netfray.networks.network import Network as Network
+    from netfray.networks.null_model import null_model as null_model
     from netfray.prediction.fields import receptive_fields as receptive_fields
     from netfray.prediction.forecast import predict as predict
     from netfray.reports.overview import info as info
