@@ -48,7 +48,9 @@ def rival_orders(problem: Problem, seed: int, budget: float | None = None, effor
     """One run of each. Under an `effort` of 1, exact betweenness may take only that share of its usual time."""
     prefix = "edge_" if problem.is_about_links else ""
     orders = {f"{prefix}degree": _by_degree(problem, seed)}
-    order, is_exact = _by_betweenness(problem, seed, EXACT_BETWEENNESS * min(1, effort))
+    order, is_exact = betweenness_order(
+        problem.network, problem.is_about_links, seed, EXACT_BETWEENNESS * min(1, effort)
+    )
     orders[f"{prefix}betweenness" if is_exact else f"sampled_{prefix}betweenness"] = order
     if problem.objective == "served":
         orders["greedy"] = greedy_order(problem, budget)
@@ -101,11 +103,10 @@ def _by_degree(problem: Problem, seed: int) -> np.ndarray:
     return removal_order(problem.network, "edge_degree", seed, recalculate=bool(is_quick))
 
 
-def _by_betweenness(problem: Problem, seed: int, most_work: float) -> tuple[np.ndarray, bool]:
+def betweenness_order(net: Network, of_links: bool, seed: int, most_work: float) -> tuple[np.ndarray, bool]:
     """The order, and whether it is exact. A sampled attack comes first, and tells what the exact one would cost."""
-    net, of_links = problem.network, problem.is_about_links
     order = _sampled_link_order(net, seed) if of_links else _sampled_node_order(net, seed)
-    if problem.network_size > RECALCULATED_SIZE:
+    if net.num_nodes + net.num_edges > RECALCULATED_SIZE:
         return order, False
     pairs = components_along(net, order.astype(np.uint32)[None], of_links).pairs.sum(dtype=float)
     if pairs * (1 + net.num_edges / net.num_nodes) * relative_cost(net) > most_work:
@@ -118,7 +119,8 @@ def _sampled_node_order(net: Network, seed: int) -> np.ndarray:
     if net.num_nodes + net.num_edges <= RECALCULATED_SIZE:
         return rough_betweenness_orders(net, 1, rng, net.lengths)[0]
     sources = rng.permutation(net.num_nodes)[:SOURCES]
-    return np.argsort(-betweenness(net.neighbours, False, sources, lengths=per_entry(net, net.lengths)), kind="stable")
+    scores = betweenness(net.successors, net.directed, sources, lengths=per_entry(net, net.lengths))
+    return np.argsort(-scores, kind="stable")
 
 
 def _sampled_link_order(net: Network, seed: int) -> np.ndarray:

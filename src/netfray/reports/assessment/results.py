@@ -23,6 +23,7 @@ class AttackResult(NamedTuple):
     runs: int
     order: np.ndarray  # all N nodes, as the first run removes them
     order_curve: np.ndarray  # the curve of that one run
+    is_exact: bool = True  # False for a betweenness attack that was estimated
 
 
 class NewLinks(NamedTuple):
@@ -50,6 +51,7 @@ class WorstCascade(NamedTuple):
     model: str
     trigger: int
     outcome: Outcome  # what failed in which round
+    left: np.ndarray  # the measure after each round; round 0 is the loss of the trigger
 
 
 class Assessment(NamedTuple):

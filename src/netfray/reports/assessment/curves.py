@@ -1,0 +1,80 @@
+"""The curves and scores of a network under the attacks that an assessment shows."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from netfray.attacks.runs import stable_runs
+from netfray.attacks.simulation import simulate
+from netfray.keynodes.comparison import betweenness_order
+from netfray.keynodes.goals import Goal
+from netfray.keynodes.problem import OBJECTIVES, Problem
+from netfray.keynodes.solving import solve
+from netfray.networks.network import Network
+from netfray.reports.assessment.results import AttackResult
+from netfray.reports.assessment.work import search_effort
+
+ATTACKS = {
+    "random": "random failure",
+    "degree": "the degree attack",
+    "betweenness": "the betweenness attack",
+    "search": "the search",
+}
+# The runs of a degree attack differ only in how they break ties, and so scatter far less than random ones.
+RANDOM_RUNS_PER_DEGREE_RUN = 10
+
+
+def measure_of(net: Network) -> str:
+    """What an assessment of this network speaks of."""
+    if net.roles.supply is not None and net.demand.any() and net.supply.any():
+        return "served"
+    return "largest_component"
+
+
+def attack_results(
+    net: Network, seed: int, betweenness_work: float, search_work: float, attacks: Collection[str] = ATTACKS
+) -> dict[str, AttackResult]:
+    """Run these attacks. The betweenness attack is estimated if the exact one would exceed its work."""
+    measure, random_runs = measure_of(net), stable_runs(net, [])
+    degree_runs = max(1, random_runs // RANDOM_RUNS_PER_DEGREE_RUN)
+    results = {}
+    if "random" in attacks:
+        results["random"] = _mean_of_runs(net, measure, "random", random_runs, seed)
+    if "degree" in attacks:
+        results["degree"] = _mean_of_runs(net, measure, "degree", degree_runs, seed)
+    if "betweenness" in attacks:
+        order, is_exact = betweenness_order(net, of_links=False, seed=seed, most_work=betweenness_work)
+        results["betweenness"] = _single_run(net, measure, order)._replace(is_exact=is_exact)
+    if "search" in attacks:
+        rivals = [result.order for result in results.values()]
+        results["search"] = _single_run(net, measure, _searched_order(net, measure, rivals, search_work, seed))
+    return results
+
+
+def _mean_of_runs(net: Network, measure: str, attack: str, runs: int, seed: int) -> AttackResult:
+    curves, summary, order = simulate(net, attack, [measure], runs, seed)
+    return _single_run(net, measure, order)._replace(
+        curve=_to_the_end(curves[measure]),
+        curve_std=_to_the_end(curves[f"{measure}_std"]),
+        score=float(summary[OBJECTIVES[measure]]),
+        score_std=float(summary[f"{OBJECTIVES[measure]}_std"]),
+        runs=runs,
+    )
+
+
+def _single_run(net: Network, measure: str, order: np.ndarray) -> AttackResult:
+    curves, summary, order = simulate(net, order, [measure])
+    curve, score = _to_the_end(curves[measure]), float(summary[OBJECTIVES[measure]])
+    return AttackResult(curve, np.zeros_like(curve), score, score_std=0.0, runs=1, order=order, order_curve=curve)
+
+
+def _to_the_end(values: Iterable[float]) -> np.ndarray:
+    """Add the state after the last removal, in which nothing is left."""
+    return np.append(np.asarray(values), 0.0)
+
+
+def _searched_order(net: Network, measure: str, rivals: list[np.ndarray], work: float, seed: int) -> np.ndarray:
+    """The worst attack that the search finds. It is at least as harmful as each of the rival orders."""
+    problem = Problem.plain(net, measure)
+    rivals = [problem.legal(order) for order in rivals or [np.arange(net.num_nodes)]]
+    return solve(problem, Goal(), search_effort(problem, work), seed, starts=[], rivals=rivals)

@@ -1,0 +1,66 @@
+"""The nodes and links to watch: those whose loss costs most, alone or together."""
+
+import numpy as np
+import pandas as pd
+
+from netfray.attacks.measures import MEASURES
+from netfray.cascades.single_losses import SingleLosses
+from netfray.keynodes.effects import regained_by_sparing
+from netfray.keynodes.goals import Goal
+from netfray.keynodes.problem import Problem
+from netfray.keynodes.solving import solve
+from netfray.networks.network import Network
+from netfray.networks.tables import link_names
+from netfray.reports.assessment.curves import measure_of
+from netfray.reports.assessment.work import search_effort
+
+# A key set is a list that one can take in at a glance, and a small part of the network.
+MOST_IN_KEY_SET = 10
+NODES_PER_KEY_ITEM = 10
+
+
+def single_failures(net: Network, of_links: bool) -> pd.DataFrame:
+    """What the loss of each node, or each link, leaves. The worst comes first; among equals, the best connected."""
+    values = MEASURES[measure_of(net)](SingleLosses(net, of_links))[0]
+    intact, left = values[0], values[1:]
+    degrees = net.degrees[net.links].prod(axis=1) if of_links else net.degrees
+    worst_first = np.lexsort((-degrees, left))
+    return _names(net, worst_first, of_links).assign(left=left[worst_first], lost=intact - left[worst_first])
+
+
+def key_set(net: Network, of_links: bool, rivals: list[np.ndarray], work: float, seed: int) -> pd.DataFrame:
+    """The few nodes, or links, whose joint loss leaves the least. It is empty if no such set does any harm.
+
+    The set is at least as harmful as the start of each of the rival orders.
+    """
+    if of_links and not net.num_links:
+        return empty_key_set(net, of_links)
+    measure = measure_of(net)
+    problem = Problem.of_links(net, measure) if of_links else Problem.plain(net, measure)
+    budget = int(np.clip(net.num_nodes // NODES_PER_KEY_ITEM, 1, min(MOST_IN_KEY_SET, problem.removable)))
+    effort = search_effort(problem, work, has_budget=not of_links and measure != "served")
+    starts = [problem.completed(order) for order in rivals]
+    chosen = _without_idle(problem, solve(problem, Goal(budget), effort, seed, starts, rivals=[]))
+    left = problem.curve(problem.completed(chosen))[1 : len(chosen) + 1]
+    return _names(net, chosen, of_links).assign(left=left, effect=regained_by_sparing(problem, chosen))
+
+
+def empty_key_set(net: Network, of_links: bool) -> pd.DataFrame:
+    return _names(net, np.empty(0, np.int64), of_links).assign(left=np.empty(0), effect=np.empty(0))
+
+
+def _without_idle(problem: Problem, chosen: np.ndarray) -> np.ndarray:
+    """A search spends its whole budget. Leave out, one at a time, the members that add nothing to the harm."""
+    while len(chosen) and len(idle := np.flatnonzero(regained_by_sparing(problem, chosen) == 0)):
+        chosen = np.delete(chosen, idle[-1])
+    return chosen
+
+
+def _names(net: Network, items: np.ndarray, of_links: bool) -> pd.DataFrame:
+    """The columns that say which nodes or links these are."""
+    items = items.astype(np.int64)
+    if not of_links:
+        return pd.DataFrame({"node": items, "label": net.labels[items], "degree": net.degrees[items]})
+    names = link_names(net).iloc[items].reset_index(drop=True)
+    names.insert(0, "edge", items)
+    return names
