@@ -33,13 +33,23 @@ def nodes_within(net: Network, circle: tuple[float, float, float]) -> np.ndarray
 
 def distances_from(net: Network, point: np.ndarray) -> np.ndarray:
     """From a point to each node: in the plane or, for longitudes and latitudes, in kilometres on the sphere."""
-    places, latitude = positions(net), latitude_axis(net)
-    if latitude is None:
-        return np.hypot(*(places - point).T)
-    if abs(point[latitude]) > 90:
+    latitude = latitude_axis(net)
+    if latitude is not None and abs(point[latitude]) > 90:
         raise InputError(f"{point[latitude]:g} is no latitude; give the centre as {net.roles.position}")
-    places, point = np.radians(places), np.radians(point)
-    haversines = np.sin((places - point) / 2) ** 2
-    narrowing = np.cos(places[:, latitude]) * np.cos(point[latitude])
+    return _distances(positions(net), point[None], latitude)
+
+
+def distances_between(net: Network, pairs: np.ndarray) -> np.ndarray:
+    """Between the two nodes of each of the (K, 2) pairs, as in `distances_from`. NaN if one has no position."""
+    places = positions(net)
+    return _distances(places[pairs[:, 0]], places[pairs[:, 1]], latitude_axis(net))
+
+
+def _distances(places: np.ndarray, others: np.ndarray, latitude: int | None) -> np.ndarray:
+    if latitude is None:
+        return np.hypot(*(places - others).T)
+    places, others = np.radians(places), np.radians(others)
+    haversines = np.sin((places - others) / 2) ** 2
+    narrowing = np.cos(places[:, latitude]) * np.cos(others[:, latitude])
     haversine = haversines[:, latitude] + narrowing * haversines[:, 1 - latitude]
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
