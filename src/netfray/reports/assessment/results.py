@@ -43,6 +43,7 @@ class NullComparison(NamedTuple):
     # middle 95%), `p_value` (two-sided), and `verdict`: "more fragile", "more robust" or "as expected".
     table: pd.DataFrame
     null_scores: pd.DataFrame  # a row per null network, and a column per attack
+    is_exact: bool  # False if the betweenness attack was estimated, on all the networks alike
 
 
 class WorstCascade(NamedTuple):
