@@ -1,0 +1,1 @@
+"""The cascade `dependency`: secondary extinctions, broken packages, and the thresholds between those two."""

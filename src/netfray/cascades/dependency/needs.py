@@ -1,0 +1,163 @@
+"""Who provides for whom, in one form for food webs, two-mode webs and packages.
+
+A node fails once one of its needs is not met. A species has one need, for prey, and a package has one for each of its
+clauses. A provider makes an offer to each need that it helps to meet, and a need is met while its offers are worth
+enough. An offer ends with its provider, or when the channel that carries it has lost all its links.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from netfray.cascades.dependency.thresholds import ALL, ANY, Threshold, is_all, is_part, required, threshold_of
+from netfray.cascades.mechanism import Settings
+from netfray.errors import InputError, option
+from netfray.formats.debian import clauses_of, is_package_index
+from netfray.networks.adjacency import Adjacency, arc_of_entry, select
+from netfray.networks.network import Network
+from netfray.networks.records import pair_keys
+from netfray.networks.roles import link_values
+
+ENDS = ("source", "target")
+MOST_LISTED_SIDES = 4
+# Strengths are counted in whole parts of their need's total, so that the order of losses changes no sum.
+PARTS_OF_A_NEED = 2**52
+
+
+@dataclass(frozen=True)
+class Needs:
+    arcs: np.ndarray  # (K, 2): a provider, and the need to which it makes an offer
+    owners: np.ndarray  # the node that has each need
+    threshold: Threshold
+    num_nodes: int
+    channel_of_link: np.ndarray
+    channel_of_arc: np.ndarray | None = None  # None if arc i is channel i
+    worth_of_arc: np.ndarray | None = None  # None if each offer is worth 1
+    both_ways: bool = False  # need i is node i's, and each arc also stands for its reverse
+
+    @cached_property
+    def offers(self) -> Adjacency:
+        """For each provider the needs that it helps to meet. An offer is an entry of these lists."""
+        return Adjacency.from_arcs(self.arcs, self.num_nodes, self.both_ways)
+
+    @cached_property
+    def _arc_of_offer(self) -> np.ndarray:
+        return arc_of_entry(self.arcs, self.num_nodes, self.both_ways)
+
+    @cached_property
+    def worth(self) -> np.ndarray:
+        """A whole number for each offer."""
+        if self.worth_of_arc is None:
+            return np.ones(len(self.offers.targets), np.int64)
+        strengths, needs = self.worth_of_arc[self._arc_of_offer], self.offers.targets
+        return np.ceil(strengths / np.bincount(needs, strengths)[needs] * PARTS_OF_A_NEED).astype(np.int64)
+
+    @cached_property
+    def slack(self) -> np.ndarray:
+        """How much of its offers' worth each need can lose. It is negative if the need is not met to begin with."""
+        totals = self.offers.degrees if self.both_ways and self.worth_of_arc is None else self.sums(self.worth)
+        return totals - required(self.threshold, totals)
+
+    def sums(self, worth: np.ndarray) -> np.ndarray:
+        """For each need, the sum of a whole number per offer."""
+        sums = np.zeros(len(self.owners), np.int64)
+        np.add.at(sums, self.offers.targets, worth)
+        return sums
+
+    @cached_property
+    def channel_of_offer(self) -> np.ndarray:
+        return self._arc_of_offer if self.channel_of_arc is None else self.channel_of_arc[self._arc_of_offer]
+
+    @cached_property
+    def links_in_channel(self) -> np.ndarray:
+        """One more channel comes last, which never loses its link. It carries the offers that have no link."""
+        return np.append(np.bincount(self.channel_of_link), 1)
+
+    def is_carried(self, links_left: np.ndarray) -> np.ndarray:
+        """A flag for each offer whose channel still has a link."""
+        lost = np.bincount(self.channel_of_link[~links_left], minlength=len(self.links_in_channel))
+        return (lost < self.links_in_channel)[self.channel_of_offer]
+
+
+def needs_of(net: Network, settings: Settings) -> Needs:
+    """Read the settings `provider` and `needs`."""
+    has_clauses = is_package_index(net) and settings.provider in (None, "target")
+    default = ALL if has_clauses else ANY
+    threshold = default if settings.needs is None else threshold_of(settings.needs)
+    if has_clauses and is_all(threshold):
+        return _needs_of_packages(net)
+
+    provider = "target" if has_clauses else settings.provider
+    is_provider = providing_side(net, provider)
+    if is_provider is None:
+        _check_end(net, provider)
+    strengths = link_values(net, "strength") if net.roles.strength is not None and is_part(threshold) else None
+    if strengths is not None:
+        ends, channel_of_link = net.links, np.arange(net.num_links)
+    elif is_provider is not None and net.directed:
+        # Two arcs between one plant and one pollinator are still one provider.
+        _, first_links, channel_of_link = np.unique(pair_keys(net.links, False), return_index=True, return_inverse=True)
+        ends = net.links[first_links]
+    else:
+        ends, channel_of_link = net.edges, net.edge_of_link
+
+    shared = np.arange(net.num_nodes), threshold, net.num_nodes, channel_of_link
+    if is_provider is None:
+        arcs = ends[:, ::-1] if provider == "target" else ends
+        return Needs(arcs, *shared, worth_of_arc=strengths, both_ways=not net.directed)
+    provides = is_provider[ends]
+    across = np.flatnonzero(provides[:, 0] != provides[:, 1])
+    arcs = np.where(provides[:, :1], ends, ends[:, ::-1])[across]
+    return Needs(arcs, *shared, channel_of_arc=across, worth_of_arc=select(strengths, across))
+
+
+def providing_side(net: Network, provider: str | None) -> np.ndarray | None:
+    """A flag for each node of the side that `provider` names, or None if it names no side."""
+    if provider is None or str(provider) not in _sides(net):
+        return None
+    sides = net.node_table["side"]
+    return sides.isin([_sides(net)[str(provider)]]).to_numpy()
+
+
+def _sides(net: Network) -> dict[str, object]:
+    """The values of the column `side`, under their texts."""
+    if net.node_attributes is None or "side" not in net.node_attributes:
+        return {}
+    return {str(side): side for side in net.node_attributes["side"].dropna().unique()}
+
+
+def _check_end(net: Network, provider: str | None) -> None:
+    """An arc has a providing end that only the user knows. An undirected link has none."""
+    if provider in (ENDS if net.directed else [None]):
+        return
+    sides = " or ".join(option("provider", side) for side in sorted(_sides(net))[:MOST_LISTED_SIDES])
+    if sides:
+        problem = "say which side provides" if provider is None else f"there is no side {provider!r}"
+        raise InputError(f"{problem}; the other side depends on the one that you name with {sides}")
+    if net.directed:
+        problem = "say which end of an arc provides" if provider is None else f"an arc has no end {provider!r}"
+        raise InputError(
+            f"{problem}: {option('provider', 'source')} if arcs run from prey to predator, "
+            f"{option('provider', 'target')} if from a package to what it needs"
+        )
+    raise InputError(
+        f"the network has neither directions nor sides, so neighbours provide for each other; "
+        f"leave out {option('provider')}, or read it with {option('directed', True)} or {option('two_mode', True)}"
+    )
+
+
+# To parse the clauses of a whole distribution takes a hundred times as long as a curve, so it is done once.
+_parsed: WeakKeyDictionary[Network, Needs] = WeakKeyDictionary()
+
+
+def _needs_of_packages(net: Network) -> Needs:
+    if net not in _parsed:
+        owners, arcs = clauses_of(net)
+        # An alternative that is not the first has no arc, unless another clause gives it one.
+        pairs = np.column_stack([owners[arcs[:, 1]], arcs[:, 0]])
+        has_arc = np.isin(pair_keys(pairs, True), pair_keys(net.edges, True))
+        channels = np.where(has_arc, net.edge_rows(pairs), net.num_edges)
+        _parsed[net] = Needs(arcs, owners, ANY, net.num_nodes, net.edge_of_link, channel_of_arc=channels)
+    return _parsed[net]
