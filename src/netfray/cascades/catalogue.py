@@ -1,11 +1,12 @@
 """The cascades by name."""
 
 from netfray.cascades.coupled import Coupled
+from netfray.cascades.dependency.model import Dependency
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose, option
 from netfray.networks.naming import Naming
 
-CASCADES: dict[str, type[Cascade]] = {"coupled": Coupled}
+CASCADES: dict[str, type[Cascade]] = {"coupled": Coupled, "dependency": Dependency}
 
 
 def cascade_on(naming: Naming, name: str | None, settings: Settings) -> Cascade | None:
