@@ -119,12 +119,13 @@ def _listings(arrays: dict[str, Any], options: Options, first: int, usual_stack_
     variables = {name.partition(":")[0]: None for name in arrays}
     wanted = options.part if len(variables) > 1 else None
     variable, _ = pick_part("matrices", variables, wanted and str(wanted).partition(":")[0])
-    listings = []
+    matrices: dict[str | None, Any] = {}
     for name, array in arrays.items():
         if name.partition(":")[0] == variable:
-            for part, matrix in _unstacked(name, array, first, usual_stack_axis):
-                listings.append(_named_listing(part, matrix, options, first))
-    return listings
+            matrices.update(_unstacked(name, array, first, usual_stack_axis))
+    if options.part is not None and options.part in matrices:  # spare the work on the rest of a stack
+        matrices = {options.part: matrices[options.part]}
+    return [_named_listing(part, matrix, options, first) for part, matrix in matrices.items()]
 
 
 def _has_square_side(shape: tuple[int, ...]) -> bool:

@@ -177,7 +177,7 @@ def _networks(
 ) -> Iterator[tuple[str, Network]]:
     options.for_matrices.check()
     nodes = None if node_table is None else NodeTable(node_table, options)
-    files = _files(path)
+    files = network_files(path)
     if nodes is not None and len(files) > 1:
         files = {name: file for name, file in files.items() if not nodes.is_in(file)}
     if not files:
@@ -195,7 +195,8 @@ def _networks(
             yield name if listing.name is None else f"{name}:{listing.name}", net
 
 
-def _files(path: str) -> dict[str, Path]:
+def network_files(path: str) -> dict[str, Path]:
+    """The files at or under `path` that hold networks, by the name that their networks get."""
     if path.startswith(bundled.PREFIX):
         name = path.removeprefix(bundled.PREFIX)
         return {name: bundled.bundled_file(name)}

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from netfray.attacks.runs import stable_runs
-from netfray.attacks.simulation import simulate
+from netfray.cascades.simulation import simulate
 from netfray.keynodes.comparison import betweenness_order
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES, Problem
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
 from netfray.reports.assessment.results import AttackResult
-from netfray.reports.assessment.work import search_effort
+from netfray.reports.assessment.work import BETWEENNESS_SHARE, SEARCH_SHARE, search_effort, total_work
 
 ATTACKS = {
     "random": "random failure",
@@ -32,9 +32,9 @@ def measure_of(net: Network) -> str:
 
 
 def attack_results(
-    net: Network, seed: int, betweenness_work: float, search_work: float, attacks: Collection[str] = ATTACKS
+    net: Network, seed: int, attacks: Collection[str] = ATTACKS, effort: float = 1
 ) -> dict[str, AttackResult]:
-    """Run these attacks. The betweenness attack is estimated if the exact one would exceed its work."""
+    """Run these attacks. `effort` scales the search's work. Betweenness is estimated if it would take too long."""
     measure, random_runs = measure_of(net), stable_runs(net, [])
     degree_runs = max(1, random_runs // RANDOM_RUNS_PER_DEGREE_RUN)
     results = {}
@@ -43,11 +43,12 @@ def attack_results(
     if "degree" in attacks:
         results["degree"] = _mean_of_runs(net, measure, "degree", degree_runs, seed)
     if "betweenness" in attacks:
-        order, is_exact = betweenness_order(net, of_links=False, seed=seed, most_work=betweenness_work)
+        most_work = BETWEENNESS_SHARE * total_work(net)
+        order, is_exact = betweenness_order(net, of_links=False, seed=seed, most_work=most_work)
         results["betweenness"] = _single_run(net, measure, order)._replace(is_exact=is_exact)
     if "search" in attacks:
         rivals = [result.order for result in results.values()]
-        results["search"] = _single_run(net, measure, _searched_order(net, measure, rivals, search_work, seed))
+        results["search"] = _single_run(net, measure, _searched_order(net, measure, rivals, effort, seed))
     return results
 
 
@@ -73,8 +74,8 @@ def _to_the_end(values: Iterable[float]) -> np.ndarray:
     return np.append(np.asarray(values), 0.0)
 
 
-def _searched_order(net: Network, measure: str, rivals: list[np.ndarray], work: float, seed: int) -> np.ndarray:
+def _searched_order(net: Network, measure: str, rivals: list[np.ndarray], effort: float, seed: int) -> np.ndarray:
     """The worst attack that the search finds. It is at least as harmful as each of the rival orders."""
     problem = Problem.plain(net, measure)
     rivals = [problem.legal(order) for order in rivals or [np.arange(net.num_nodes)]]
-    return solve(problem, Goal(), search_effort(problem, work), seed, starts=[], rivals=rivals)
+    return solve(problem, Goal(), effort * search_effort(problem, SEARCH_SHARE), seed, starts=[], rivals=rivals)

@@ -22,7 +22,7 @@ from netfray.networks.network import Network
 from netfray.networks.null_model import null_model
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.results import NullComparison
-from netfray.reports.assessment.work import size_of
+from netfray.reports.assessment.work import NULL_SHARE, size_of, total_work
 
 LEVEL = 0.05
 COUNTS = (199, 99, 39)  # of random networks, with which the least p-value is 0.01, 0.02 and 0.05
@@ -44,9 +44,9 @@ class Design(NamedTuple):
     by_betweenness: OrderMaker | None
 
 
-def compare_with_null(net: Network, work: float, seed: int) -> NullComparison | None:
+def compare_with_null(net: Network, seed: int) -> NullComparison | None:
     """Compare the scores under each attack that the work allows. None if it allows too few random networks."""
-    design = _affordable_design(net, work)
+    design = _affordable_design(net, NULL_SHARE * total_work(net))
     if design is None:
         return None
     # The random networks' links have no lengths or strengths, so the real ones must not count either.

@@ -7,12 +7,13 @@ from netfray.attacks.measures import MEASURES
 from netfray.cascades.single_losses import SingleLosses
 from netfray.keynodes.effects import regained_by_sparing
 from netfray.keynodes.goals import Goal
+from netfray.keynodes.posing import MAX_SIZE_FOR_LINKS
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
 from netfray.networks.tables import link_names
 from netfray.reports.assessment.curves import measure_of
-from netfray.reports.assessment.work import search_effort
+from netfray.reports.assessment.work import KEY_LINKS_SHARE, KEY_NODES_SHARE, search_effort, size_of
 
 # A key set is a list that one can take in at a glance, and a small part of the network.
 MOST_IN_KEY_SET = 10
@@ -28,25 +29,29 @@ def single_failures(net: Network, of_links: bool) -> pd.DataFrame:
     return _names(net, worst_first, of_links).assign(left=left[worst_first], lost=intact - left[worst_first])
 
 
-def key_set(net: Network, of_links: bool, rivals: list[np.ndarray], work: float, seed: int) -> pd.DataFrame:
-    """The few nodes, or links, whose joint loss leaves the least. It is empty if no such set does any harm.
+def key_nodes(net: Network, orders: list[np.ndarray], seed: int, effort: float = 1) -> pd.DataFrame:
+    """The few nodes whose joint loss leaves the least, and no more than as many from the start of any of `orders`."""
+    problem = Problem.plain(net, measure_of(net))
+    effort *= search_effort(problem, KEY_NODES_SHARE, has_budget=problem.objective != "served")
+    return _key_set(problem, [*orders, single_failures(net, of_links=False).node.to_numpy()], seed, effort)
 
-    The set is at least as harmful as the start of each of the rival orders.
-    """
-    if of_links and not net.num_links:
-        return empty_key_set(net, of_links)
-    measure = measure_of(net)
-    problem = Problem.of_links(net, measure) if of_links else Problem.plain(net, measure)
+
+def key_links(net: Network, seed: int, effort: float = 1) -> pd.DataFrame:
+    """The few links whose joint loss leaves the least. The table is empty if so few cut nothing off."""
+    failures = single_failures(net, of_links=True)
+    if not net.num_links or size_of(net) > MAX_SIZE_FOR_LINKS:
+        return failures[:0].rename(columns={"lost": "effect"})
+    problem = Problem.of_links(net, measure_of(net))
+    return _key_set(problem, [failures.edge.to_numpy()], seed, effort * search_effort(problem, KEY_LINKS_SHARE))
+
+
+def _key_set(problem: Problem, orders: list[np.ndarray], seed: int, effort: float) -> pd.DataFrame:
+    net = problem.network
     budget = int(np.clip(net.num_nodes // NODES_PER_KEY_ITEM, 1, min(MOST_IN_KEY_SET, problem.removable)))
-    effort = search_effort(problem, work, has_budget=not of_links and measure != "served")
-    starts = [problem.completed(order) for order in rivals]
+    starts = [problem.completed(order) for order in orders]
     chosen = _without_idle(problem, solve(problem, Goal(budget), effort, seed, starts, rivals=[]))
     left = problem.curve(problem.completed(chosen))[1 : len(chosen) + 1]
-    return _names(net, chosen, of_links).assign(left=left, effect=regained_by_sparing(problem, chosen))
-
-
-def empty_key_set(net: Network, of_links: bool) -> pd.DataFrame:
-    return _names(net, np.empty(0, np.int64), of_links).assign(left=np.empty(0), effect=np.empty(0))
+    return _names(net, chosen, problem.is_about_links).assign(left=left, effect=regained_by_sparing(problem, chosen))
 
 
 def _without_idle(problem: Problem, chosen: np.ndarray) -> np.ndarray:
