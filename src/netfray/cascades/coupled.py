@@ -1,14 +1,21 @@
 """Two networks that need each other (Buldyrev et al., Nature 464:1025, 2010)."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import numpy as np
 
+from netfray.cascades.coupled_forests import Forests, Layers, remove_in_turn, remove_node, restore
 from netfray.cascades.losses import Left, Loss
-from netfray.cascades.mechanism import Cascade, Settings
+from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
+from netfray.compute import kernel, stop_if_abandoned
 from netfray.errors import InputError, option
 from netfray.networks.convert import as_network
 from netfray.networks.labels import label_index
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
+
+BATCH = 20_000  # removals in one call of a kernel, which then takes a fraction of a second
 
 
 class Coupled(Cascade):
@@ -34,6 +41,77 @@ class Coupled(Cascade):
         is_within_component = _has_equal_ends(self.second_layer, left.components(self.net))
         group_of = Left(left.nodes, is_within_component).components(self.second_layer)
         return Loss(links=np.flatnonzero(left.links & ~_has_equal_ends(self.net, group_of)))
+
+    @cached_property
+    def intact(self) -> Left:
+        return Left(np.ones(self.net.num_nodes, bool), ~self.forests.is_cut[: self.net.num_links])
+
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers.of(self.net.links, self.second_layer.edges, self.net.num_nodes)
+
+    @cached_property
+    def forests(self) -> Forests:
+        """The intact layers. Removals are made in a copy."""
+        return Forests.settled(self.layers)
+
+    def failures_after_each(self, of_edges: bool, items: np.ndarray) -> Iterator[Loss]:
+        forests = self.forests.copy()
+        for item in np.asarray(items, np.int64):
+            yield Loss(links=np.sort(_failures_after(self.layers, forests, self.forests, item, of_edges)))
+
+    def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
+        order, forests = np.asarray(order, np.int64), self.forests.copy()
+        link_steps = np.where(forests.is_cut, 0, NEVER)
+        for first in range(0, len(order), BATCH):
+            stop_if_abandoned()
+            bounds = remove_in_turn(self.layers, forests, order[first : first + BATCH], of_edges)
+            steps = first + np.arange(1, len(bounds))
+            link_steps[forests.cuts[bounds[0] : bounds[-1]]] = steps.repeat(np.diff(bounds))
+        node_steps = np.full(self.net.num_nodes, NEVER, link_steps.dtype)
+        if not of_edges:
+            np.minimum.at(node_steps, order, np.arange(1, len(order) + 1))
+        return Timeline(node_steps, link_steps[: self.net.num_links])
+
+    def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray:
+        """Degrees only fall, so the nodes of the highest degree can be tried in one random order."""
+        layers = Layers.of(self.net.edges, self.second_layer.edges, self.net.num_nodes)  # parallel links count once
+        forests, rng = Forests.settled(layers), np.random.default_rng(seed)
+        degrees, is_waiting = forests.degrees[::2], may_go.copy()
+        order = [np.empty(0, np.int64)]
+        while len(waiting := np.flatnonzero(is_waiting)):
+            stop_if_abandoned()
+            highest = degrees[waiting].max()
+            pool = rng.permutation(waiting[degrees[waiting] == highest])[:BATCH]
+            order.append(pool[_remove_at_degree(layers, forests, pool, highest)])
+            is_waiting[order[-1]] = False
+        return np.concatenate(order)
+
+
+@kernel
+def _failures_after(layers: Layers, forests: Forests, intact: Forests, item: int, of_edges: bool) -> np.ndarray:
+    """The first layer's links that fail after one removal. Leaves `forests` as it was."""
+    cuts = forests.cuts[: remove_in_turn(layers, forests, np.full(1, item), of_edges)[1]]
+    failures, count = np.empty(len(cuts), np.int64), 0
+    for link in cuts:
+        source, target = layers.ends[link, 0], layers.ends[link, 1]
+        is_removed = link == item if of_edges else 2 * item in (source, target)
+        if source % 2 == 0 and not is_removed:
+            failures[count] = link
+            count += 1
+    restore(layers, forests, intact)
+    return failures[:count]
+
+
+@kernel
+def _remove_at_degree(layers: Layers, forests: Forests, nodes: np.ndarray, degree: int) -> np.ndarray:
+    """Remove each of the nodes that still has this degree when its turn comes. Returns a flag for those."""
+    is_removed = np.zeros(len(nodes), np.bool_)
+    for index, node in enumerate(nodes):
+        if forests.degrees[2 * node] == degree:
+            remove_node(layers, forests, node)
+            is_removed[index] = True
+    return is_removed
 
 
 def _has_equal_ends(net: Network, values: np.ndarray) -> np.ndarray:

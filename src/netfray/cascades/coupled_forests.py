@@ -1,0 +1,226 @@
+"""Keeping the mutually connected components of two layers up to date while links are cut.
+
+Each node has a copy in each layer: 2 * node in the first, and 2 * node + 1 in the second. Each component of copies has
+a spanning tree, in which no copy ranks below its parent. A copy whose link to its parent is cut is an orphan. It
+searches for any copy of lower rank, which cannot be its descendant, and most searches end after a few links. If
+there is none, the search has listed a piece that has come loose, and that piece's links to the outside are cut in the
+other layer too.
+
+A piece with the root in it is never listed. Roots are drawn at random, so a split costs on average about as much as
+its smaller side.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netfray.compute import borrowing_kernel, inlined, kernel
+from netfray.networks.adjacency import compress
+from netfray.networks.splitmix import random_below
+
+ROOT, ORPHAN = -1, -2  # in place of the link to a parent
+NOT_FOUND = -1
+CUTS, ORPHANS, CHANGED, SEARCHES, WORK = range(5)  # the entries of `Forests.counts`
+
+
+class Layers(NamedTuple):
+    """Both layers as one network of copies. The links of the first layer come first."""
+
+    ends: np.ndarray  # (links, 2) copies
+    starts: np.ndarray  # as in `Adjacency`
+    targets: np.ndarray
+    links: np.ndarray  # the link of each entry
+
+    @classmethod
+    def of(cls, first: np.ndarray, second: np.ndarray, nodes: int) -> "Layers":
+        """From each layer's (links, 2) nodes."""
+        return cls.of_copies(np.concatenate([2 * first, 2 * second + 1]), nodes)
+
+    @classmethod
+    def of_copies(cls, ends: np.ndarray, nodes: int) -> "Layers":
+        ends = np.array(ends, np.uint32, order="C")
+        owners_and_links = np.column_stack([ends.ravel(), np.arange(len(ends), dtype=np.uint32).repeat(2)])
+        return cls(ends, *compress(ends, 2 * nodes, True), compress(owners_and_links, 2 * nodes, False)[1])
+
+
+class Forests(NamedTuple):
+    """What is left of two layers. The arrays have an entry per copy, unless they are about links."""
+
+    is_cut: np.ndarray  # for each link
+    cuts: np.ndarray  # the links that were cut, in that order
+    degrees: np.ndarray
+    parent_links: np.ndarray
+    ranks: np.ndarray
+    orphans: np.ndarray  # a stack, which may still hold a copy that has since been given a parent
+    is_changed: np.ndarray
+    changed: np.ndarray  # the copies whose parent or rank `restore` has to put back
+    last_search: np.ndarray  # the number of the last search that reached the copy
+    reached_by: np.ndarray  # and by which link
+    queue: np.ndarray
+    counts: np.ndarray  # the lengths of those lists, the searches so far, and the links visited
+
+    @classmethod
+    def settled(cls, layers: Layers) -> "Forests":
+        """The layers once only the links within mutually connected components are left. Those cuts are not listed."""
+        links, copies = len(layers.ends), len(layers.starts) - 1
+        forests = cls(
+            is_cut=np.zeros(links, bool),
+            cuts=np.empty(links, np.uint32),
+            degrees=np.diff(layers.starts).astype(np.int32),
+            parent_links=np.full(copies, ORPHAN, np.int32),
+            ranks=np.zeros(copies, np.int32),
+            orphans=np.arange(copies + links, dtype=np.uint32),  # at first all copies; each cut can add one
+            is_changed=np.zeros(copies, bool),
+            changed=np.empty(copies, np.uint32),
+            last_search=np.zeros(copies, np.int64),
+            reached_by=np.empty(copies, np.int32),
+            queue=np.empty(copies, np.uint32),
+            counts=np.zeros(WORK + 1, np.int64),
+        )
+        forests.counts[ORPHANS] = copies
+        settle(layers, forests)
+        forests.is_changed[:] = False
+        forests.counts[[CUTS, CHANGED]] = 0
+        return forests
+
+    def copy(self) -> "Forests":
+        return Forests(*(array.copy() for array in self))
+
+
+@kernel
+def remove_in_turn(layers: Layers, forests: Forests, items: np.ndarray, of_edges: bool) -> np.ndarray:
+    """Remove nodes or links. Item i and its cascade cut the links `forests.cuts[bounds[i]:bounds[i + 1]]`."""
+    bounds = np.empty(len(items) + 1, np.int64)
+    bounds[0] = forests.counts[CUTS]
+    for step, item in enumerate(items):
+        if of_edges:
+            remove_link(layers, forests, item)
+        elif forests.degrees[2 * item]:
+            remove_node(layers, forests, item)
+        bounds[step + 1] = forests.counts[CUTS]
+    return bounds
+
+
+@borrowing_kernel
+def remove_node(layers: Layers, forests: Forests, node: int) -> None:
+    for entry in range(layers.starts[2 * node], layers.starts[2 * node + 2]):
+        _cut(layers, forests, layers.links[entry])
+    settle(layers, forests)
+
+
+@borrowing_kernel
+def remove_link(layers: Layers, forests: Forests, link: int) -> None:
+    _cut(layers, forests, link)
+    settle(layers, forests)
+
+
+@borrowing_kernel
+def restore(layers: Layers, forests: Forests, original: Forests) -> None:
+    """Undo all removals from a copy of `original`, in no more time than they took."""
+    for index in range(forests.counts[CUTS]):
+        link = forests.cuts[index]
+        forests.is_cut[link] = False
+        forests.degrees[layers.ends[link, 0]] += 1
+        forests.degrees[layers.ends[link, 1]] += 1
+    for index in range(forests.counts[CHANGED]):
+        copy = forests.changed[index]
+        forests.parent_links[copy], forests.ranks[copy] = original.parent_links[copy], original.ranks[copy]
+        forests.is_changed[copy] = False
+    forests.counts[CUTS] = forests.counts[CHANGED] = 0
+
+
+@borrowing_kernel
+def settle(layers: Layers, forests: Forests) -> None:
+    """Find each orphan a parent or make its piece a component, until both layers have the same components."""
+    counts = forests.counts
+    while counts[ORPHANS]:
+        counts[ORPHANS] -= 1
+        orphan = forests.orphans[counts[ORPHANS]]
+        if forests.parent_links[orphan] != ORPHAN:
+            continue
+        lower, size = _search(layers, forests, orphan, forests.ranks[orphan])
+        if lower != NOT_FOUND:
+            _hang_path_from(layers, forests, lower, orphan)
+        else:
+            _cut_off_in_other_layer(layers, forests, size)
+            _span_piece(layers, forests, size)
+
+
+@inlined
+def _cut(layers: Layers, forests: Forests, link: int) -> None:
+    if not forests.is_cut[link]:
+        forests.is_cut[link] = True
+        forests.cuts[forests.counts[CUTS]] = link
+        forests.counts[CUTS] += 1
+        for end in range(2):
+            copy = layers.ends[link, end]
+            forests.degrees[copy] -= 1
+            if forests.parent_links[copy] == link:
+                _set_parent(forests, copy, ORPHAN, forests.ranks[copy])
+                forests.orphans[forests.counts[ORPHANS]] = copy
+                forests.counts[ORPHANS] += 1
+
+
+@borrowing_kernel
+def _set_parent(forests: Forests, copy: int, link: int, rank: int) -> None:
+    forests.parent_links[copy], forests.ranks[copy] = link, rank
+    if not forests.is_changed[copy]:
+        forests.is_changed[copy] = True
+        forests.changed[forests.counts[CHANGED]] = copy
+        forests.counts[CHANGED] += 1
+
+
+@inlined
+def _search(layers: Layers, forests: Forests, start: int, rank: int) -> tuple[int, int]:
+    """Search breadth first for a copy below this rank. Returns it, or `NOT_FOUND`, and the length of the queue."""
+    forests.counts[SEARCHES] += 1
+    search, queue = forests.counts[SEARCHES], forests.queue
+    queue[0], forests.last_search[start] = start, search
+    head, tail, found = 0, 1, NOT_FOUND
+    while head < tail and found == NOT_FOUND and forests.degrees[start]:
+        copy = queue[head]
+        head += 1
+        forests.counts[WORK] += layers.starts[copy + 1] - layers.starts[copy]
+        for entry in range(layers.starts[copy], layers.starts[copy + 1]):
+            other, link = layers.targets[entry], layers.links[entry]
+            if not forests.is_cut[link] and forests.last_search[other] != search:
+                queue[tail], forests.last_search[other], forests.reached_by[other] = other, search, link
+                tail += 1
+                if forests.ranks[other] < rank:
+                    found = other
+                    break
+    return found, tail
+
+
+@inlined
+def _hang_path_from(layers: Layers, forests: Forests, lower: int, orphan: int) -> None:
+    """The path by which the search went from `orphan` to `lower` joins the tree, all at the orphan's rank."""
+    copy, rank = np.int64(lower), forests.ranks[orphan]
+    while copy != orphan:
+        link = forests.reached_by[copy]
+        copy = np.int64(layers.ends[link, 0]) + layers.ends[link, 1] - copy  # the link's other end
+        _set_parent(forests, copy, link, rank)
+
+
+@inlined
+def _cut_off_in_other_layer(layers: Layers, forests: Forests, size: int) -> None:
+    """Cut the other layer's links that leave the piece in the queue. A node's two copies differ in their last bit."""
+    for index in range(size):
+        twin = forests.queue[index] ^ 1
+        if forests.degrees[twin]:
+            for entry in range(layers.starts[twin], layers.starts[twin + 1]):
+                if forests.last_search[layers.targets[entry] ^ 1] != forests.counts[SEARCHES]:
+                    _cut(layers, forests, layers.links[entry])
+
+
+@inlined
+def _span_piece(layers: Layers, forests: Forests, size: int) -> None:
+    """Give the piece in the queue a tree of its own, from a random root, ranked in the order of a search."""
+    _, place = random_below(size, forests.counts[SEARCHES])
+    root = forests.queue[place]
+    if place > 0:
+        _search(layers, forests, root, 0)  # no rank is below 0
+    forests.reached_by[root] = ROOT
+    for rank in range(size):
+        copy = forests.queue[rank]
+        _set_parent(forests, copy, forests.reached_by[copy], rank)
