@@ -2,11 +2,19 @@
 
 from netfray.cascades.coupled import Coupled
 from netfray.cascades.dependency.model import Dependency
+from netfray.cascades.load import EdgeLoad, Load
 from netfray.cascades.mechanism import Cascade, Settings
+from netfray.cascades.power import Power
 from netfray.errors import InputError, choose, option
 from netfray.networks.naming import Naming
 
-CASCADES: dict[str, type[Cascade]] = {"coupled": Coupled, "dependency": Dependency}
+CASCADES: dict[str, type[Cascade]] = {
+    "load": Load,
+    "edge_load": EdgeLoad,
+    "power": Power,
+    "coupled": Coupled,
+    "dependency": Dependency,
+}
 
 
 def cascade_on(naming: Naming, name: str | None, settings: Settings) -> Cascade | None:

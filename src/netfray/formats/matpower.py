@@ -26,7 +26,8 @@ COLUMN_NUMBERS = {
 }
 LAST_NEEDED_COLUMN = {"bus": "Pd", "gen": "Pmax", "branch": "x"}
 WHOLE_COLUMNS = ["bus_i", "type", "area", "zone", "bus", "fbus", "tbus", "status"]
-ISOLATED_BUS = 4  # the type of a bus that is out of service
+# Types of buses. An isolated one is out of service.
+GENERATOR_BUS, REFERENCE_BUS, ISOLATED_BUS = 2, 3, 4
 
 
 def read_matpower(source: Source) -> Listing:
@@ -104,8 +105,21 @@ def _demand_and_supply(buses: pd.DataFrame, generators: pd.DataFrame, is_live: n
     loads = -least.where((least < 0) & (generators.Pmax <= 0), 0)
     columns = {"demand": np.where(is_live, buses.Pd, 0) + total(loads)}
     if len(generators):
-        columns |= {"supply": total(generators.Pmax.clip(lower=0)), "Pg": total(generators.Pg)}
+        has_generator = np.bincount(bus_rows[is_running], minlength=len(buses)) > 0
+        columns["supply"] = total(generators.Pmax.clip(lower=0))
+        columns["Pg"] = total(generators.Pg)
+        columns["slack"] = _is_slack(buses.type.to_numpy(), has_generator)
+    if total(loads).any():
+        columns["dispatchable"] = total(loads)
     return columns
+
+
+def _is_slack(types: np.ndarray, has_generator: np.ndarray) -> np.ndarray:
+    """As in MATPOWER: of the buses with a generator in service, those of type 3, or else the first of type 2."""
+    is_slack = has_generator & (types == REFERENCE_BUS)
+    if not is_slack.any():
+        is_slack[np.flatnonzero(has_generator & (types == GENERATOR_BUS))[:1]] = True
+    return is_slack
 
 
 def _other_fields(case: Mapping[str, Any]) -> dict[str, Any]:

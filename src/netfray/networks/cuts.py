@@ -60,6 +60,15 @@ def depth_first_forest(starts: np.ndarray, targets: np.ndarray, present: np.ndar
     return Forest(preorder[:visits], parents, hangs_on_parent, hangs_on_link)
 
 
+def bridges_of(forest: Forest, links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the forest's (L, 2) `links` that are bridges, and for each the top of the subtree that it holds."""
+    first, second = links.T
+    children = np.where(forest.parents[first] == second, first, second)
+    is_tree_link = forest.parents[children] == first + second - children
+    bridges = np.flatnonzero(is_tree_link & forest.hangs_on_link[children])
+    return bridges, children[bridges]
+
+
 @kernel
 def subtree_sums(forest: Forest, values: np.ndarray) -> np.ndarray:
     """For each node, the sum of `values` over it and all below it."""

@@ -38,17 +38,15 @@ class Range(NamedTuple):
     description: str
 
 
-NODE_ROLES = {
-    "demand": Range(np.isfinite, "a finite number"),
-    "supply": Range(lambda values: values >= 0, "0 or more"),
-}
+FINITE = Range(np.isfinite, "a finite number")
+NOT_NEGATIVE = Range(lambda values: values >= 0, "0 or more")
+NODE_ROLES = {"demand": FINITE, "supply": NOT_NEGATIVE}
 LINK_ROLES = {
     "length": Range(lambda values: np.isfinite(values) & (values >= 0), "finite and not negative"),
     "strength": Range(lambda values: np.isfinite(values) & (values > 0), "finite and above 0"),
-    "reactance": Range(np.isfinite, "a finite number"),
-    "limit": Range(lambda values: values >= 0, "0 or more"),
+    "reactance": FINITE,
+    "limit": NOT_NEGATIVE,
 }
-COORDINATES = Range(np.isfinite, "a finite number")
 LATITUDES = Range(lambda values: np.abs(values) <= 90, "a latitude from -90 to 90")
 
 
@@ -131,25 +129,42 @@ def strengths(net: "Network") -> np.ndarray | None:
 
 def node_values(net: "Network", role: str) -> np.ndarray:
     """The demand or supply of each node. An empty cell is 0."""
-    column = node_table(net)[getattr(net.roles, role)]
-    return _checked(column, role, NODE_ROLES[role], net.describe_node, empty=0)
+    return node_column(net, getattr(net.roles, role), role, NODE_ROLES[role], empty=0)
 
 
 def link_values(net: "Network", role: str) -> np.ndarray:
     """The length, strength, reactance or limit of each link, without the self-loops. An empty limit is infinite."""
+    return link_column(net, getattr(net.roles, role), role, LINK_ROLES[role], np.inf if role == "limit" else None)
+
+
+def capacities(net: "Network", name: str, of_links: bool) -> np.ndarray:
+    """The capacity of each node, or of each link, from the column `name`. An empty cell is infinite."""
+    if of_links:
+        name = _column_called(name, net.records.attributes, "capacity", "links")
+        return link_column(net, name, "capacity", NOT_NEGATIVE, empty=np.inf)
+    name = _column_called(name, node_table(net), "capacity", "nodes")
+    return node_column(net, name, "capacity", NOT_NEGATIVE, empty=np.inf)
+
+
+def node_column(net: "Network", name: str, role: str, allowed: Range, empty: float | None) -> np.ndarray:
+    """A checked number for each node. Messages call it the node's `role`."""
+    return _checked(node_table(net)[name], role, allowed, net.describe_node, empty)
+
+
+def link_column(net: "Network", name: str, role: str, allowed: Range, empty: float | None) -> np.ndarray:
+    """A checked number for each link, without the self-loops. Messages call it the link's `role`."""
     rows = np.flatnonzero(net.grouping.link_of_row < net.num_links)
     links = net.grouping.link_of_row[rows]
-    column = net.records.attributes[getattr(net.roles, role)].iloc[rows]
-    empty = np.inf if role == "limit" else None
-    values = _checked(column, role, LINK_ROLES[role], lambda row: net.describe_link(links[row]), empty)
+    column = net.records.attributes[name].iloc[rows]
+    values = _checked(column, role, allowed, lambda row: net.describe_link(links[row]), empty)
     least = np.full(net.num_links, np.inf)
     np.minimum.at(least, links, values)
     # Paths take the shortest of two lengths, but two strengths could be a correction or parts of a sum.
     differs = values != least[links]
     if role != "length" and differs.any():
-        row = differs.argmax()
+        row, plural = differs.argmax(), "capacities" if role == "capacity" else f"{role}s"
         raise InputError(
-            f"{net.describe_link(links[row])} is listed with the {role}s {least[links[row]]:g} and {values[row]:g}; "
+            f"{net.describe_link(links[row])} is listed with the {plural} {least[links[row]]:g} and {values[row]:g}; "
             "merge those rows, or add an id column if they are separate links"
         )
     return least
@@ -159,8 +174,8 @@ def positions(net: "Network") -> np.ndarray:
     """(N, 2) coordinates, in the order of the role's columns. They are NaN where a node has none."""
     axes = []
     for axis, name in enumerate(net.roles.position or ()):
-        allowed = LATITUDES if axis == latitude_axis(net) else COORDINATES
-        axes.append(_checked(node_table(net)[name], "position", allowed, net.describe_node, empty=np.nan))
+        allowed = LATITUDES if axis == latitude_axis(net) else FINITE
+        axes.append(node_column(net, name, "position", allowed, empty=np.nan))
     return np.column_stack(axes)
 
 
