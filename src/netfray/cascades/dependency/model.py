@@ -8,7 +8,7 @@ import numpy as np
 
 from netfray.cascades.dependency import spreading
 from netfray.cascades.dependency.needs import needs_of, providing_side
-from netfray.cascades.dependency.spreading import Channels, Web
+from netfray.cascades.dependency.spreading import Cuts, Web
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.compute import stop_if_abandoned
@@ -56,8 +56,7 @@ class Dependency(Cascade):
 
     @cached_property
     def intact(self) -> Left:
-        lost = np.flatnonzero(self._intact_web.lost_at != NEVER)
-        return Left.everything(self.net).without(self.net, Loss(nodes=lost))
+        return self._left_of(self._intact_web)
 
     def by_round(self, left: Left) -> Timeline:
         return self._timeline(self._web_after(left, delay=1), np.where(left.links, NEVER, 0))
@@ -66,22 +65,33 @@ class Dependency(Cascade):
         is_lost = self._web_after(left, delay=0).lost_at != NEVER
         return left.without(self.net, Loss(nodes=np.flatnonzero(left.nodes & is_lost)))
 
+    def after(self, loss: Loss, left: Left | None = None) -> Left:
+        if left is not None or len(loss.links):
+            return super().after(loss, left)
+        web = self._new_web(cuts_channels=False)
+        spreading.remove_nodes(web, np.array(loss.nodes, np.int64))
+        return self._left_of(web)
+
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
-        web, order = self._new_web(of_edges), np.array(order, np.int64)
+        web, order = self._new_web(cuts_channels=of_edges), np.array(order, np.int64)
         links_removed_at = np.full(self.net.num_links, NEVER, np.int64)
         if of_edges:
-            channels = self._channels._replace(links_left=self._channels.links_left.copy())
-            spreading.remove_links(web, channels, order, links_removed_at)
+            np.minimum.at(links_removed_at, order, np.arange(1, len(order) + 1))
+            spreading.remove_links(web, self._cuts_by_step(links_removed_at, len(order)), len(order))
         else:
             spreading.remove_nodes(web, order)
         return self._timeline(web, links_removed_at)
 
     def failures_after_each(self, of_edges: bool, items: np.ndarray) -> Iterator[Loss]:
-        web, channels = self._new_web(of_edges), self._channels if of_edges else None
-        items = np.array(items, np.int64)
+        web, items, cuts = self._new_web(cuts_channels=of_edges), np.array(items, np.int64), None
+        if of_edges:
+            # A link with others beside it cuts nothing. It gets an empty group, after those of the channels.
+            channels, links_in_channel = self.needs.channel_of_link[items], self.needs.links_in_channel
+            items = np.where(links_in_channel[channels] == 1, channels, len(links_in_channel))
+            cuts = spreading.group_offers(web, self.needs.channel_of_offer, len(links_in_channel) + 1)
         failed, bounds = np.empty(self.net.num_nodes + FAILURES_PER_CALL, np.int64), np.zeros(len(items) + 1, np.int64)
         while len(items):
-            done = spreading.fail_each(web, self._intact_web, channels, items, failed, bounds)
+            done = spreading.fail_each(web, self._intact_web.slack, cuts, items, failed, bounds)
             for start, end in pairwise(bounds[: done + 1].tolist()):
                 yield Loss(nodes=np.sort(failed[start:end])) if end > start else Loss()
             items = items[done:]
@@ -89,8 +99,8 @@ class Dependency(Cascade):
 
     def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray:
         candidates = np.flatnonzero(may_go & self.intact.nodes)
-        lists, degrees = self._neighbours
-        return spreading.remove_by_degree(self._new_web(False), *lists, degrees.copy(), candidates, np.uint64(seed))
+        web, (lists, degrees) = self._new_web(cuts_channels=False), self._neighbours
+        return spreading.remove_by_degree(web, *lists, degrees.copy(), candidates, np.uint64(seed))
 
     @cached_property
     def _neighbours(self) -> tuple[Adjacency, np.ndarray]:
@@ -101,12 +111,14 @@ class Dependency(Cascade):
         lists = Adjacency.from_arcs(edges, self.net.num_nodes, both_ways=True)
         return lists, lists.degrees.astype(np.int32)
 
-    @cached_property
-    def _channels(self) -> Channels:
+    def _cuts_by_step(self, links_removed_at: np.ndarray, steps: int) -> Cuts:
+        """A channel is cut with its last link. The offers that outlast the attack come after its last step."""
         needs = self.needs
-        offers = np.arange(len(needs.worth), dtype=np.uint32)
-        carried = Adjacency.from_arcs(np.column_stack([needs.channel_of_offer, offers]), len(needs.links_in_channel))
-        return Channels(needs.channel_of_link, needs.links_in_channel, *carried, needs.offers.origins)
+        cut_at = np.zeros(len(needs.links_in_channel), np.int64)
+        np.maximum.at(cut_at, needs.channel_of_link, links_removed_at)
+        cut_at[-1] = NEVER
+        step_of_offer = np.minimum(cut_at, steps + 1).astype(np.uint32)[needs.channel_of_offer]
+        return spreading.group_offers(self._intact_web, step_of_offer, steps + 2)
 
     @cached_property
     def _intact_web(self) -> Web:
@@ -140,6 +152,9 @@ class Dependency(Cascade):
         web = Web(*needs.offers, needs.owners, worth, slack, lost_at, queue)
         spreading.spread(web, 0, len(failing), delay)
         return web
+
+    def _left_of(self, web: Web) -> Left:
+        return Left.everything(self.net).without(self.net, Loss(nodes=np.flatnonzero(web.lost_at != NEVER)))
 
     def _timeline(self, web: Web, links_lost_at: np.ndarray) -> Timeline:
         spreading.lose_links_with_their_ends(self.net.links.view(np.uint32), web.lost_at, links_lost_at)

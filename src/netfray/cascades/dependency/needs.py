@@ -68,7 +68,9 @@ class Needs:
 
     @cached_property
     def channel_of_offer(self) -> np.ndarray:
-        return self._arc_of_offer if self.channel_of_arc is None else self.channel_of_arc[self._arc_of_offer]
+        if self.channel_of_arc is None:
+            return self._arc_of_offer
+        return self.channel_of_arc[self._arc_of_offer].astype(np.uint32)
 
     @cached_property
     def links_in_channel(self) -> np.ndarray:

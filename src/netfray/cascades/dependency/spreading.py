@@ -15,6 +15,7 @@ from netfray.compute import Word, borrowing_kernel, inlined, kernel
 
 # A kernel returns once it has visited this many offers, which takes well under a second.
 OFFERS_PER_CALL = 20_000_000
+CUT_OFFER = np.dtype([("offer", np.uint32), ("provider", np.uint32), ("need", np.uint32), ("worth", np.int64)])
 
 
 class Web(NamedTuple):
@@ -29,12 +30,33 @@ class Web(NamedTuple):
     queue: np.ndarray
 
 
-class Channels(NamedTuple):
-    channel_of_link: np.ndarray
-    links_left: np.ndarray  # in each channel
-    starts: np.ndarray  # channel c carries `offers[starts[c]:starts[c + 1]]`
-    offers: np.ndarray
-    provider_of_offer: np.ndarray
+class Cuts(NamedTuple):
+    """Groups of offers that end together because links are lost. Group g is `rows[starts[g]:starts[g + 1]]`.
+
+    A row repeats all that is known of its offer. To look that up in the order of an attack is five times slower.
+    """
+
+    starts: np.ndarray
+    rows: np.ndarray  # of `CUT_OFFER`
+
+
+@kernel
+def group_offers(web: Web, group_of_offer: np.ndarray, groups: int) -> Cuts:
+    """A counting sort, as in `adjacency.compress`."""
+    starts, rows = np.zeros(groups + 1, np.uint32), np.empty(len(group_of_offer), CUT_OFFER)
+    for group in group_of_offer:
+        starts[group] += 1
+    for group in range(groups):
+        starts[group + 1] += starts[group]
+    places = np.empty(len(group_of_offer), np.uint32)
+    for offer, group in enumerate(group_of_offer):
+        starts[group] -= 1
+        places[offer] = starts[group]
+    for provider in range(len(web.lost_at)):
+        for offer in range(web.starts[provider], web.starts[provider + 1]):
+            row = rows[places[offer]]
+            row.offer, row.provider, row.need, row.worth = offer, provider, web.need_of_offer[offer], web.worth[offer]
+    return Cuts(starts, rows)
 
 
 @borrowing_kernel
@@ -47,10 +69,10 @@ def _lose(web: Web, node: Word, when: int, size: int) -> int:
 
 
 @inlined
-def _withdraw(web: Web, offer: Word, when: int, size: int) -> int:
-    need, worth = web.need_of_offer[offer], web.worth[offer]
+def _withdraw(web: Web, need: Word, worth: Word, when: int, size: int) -> int:
+    was_met = web.slack[need] >= 0
     web.slack[need] -= worth
-    if -worth <= web.slack[need] < 0:  # the need was met until now
+    if was_met & (web.slack[need] < 0):  # `and` would branch twice, and the processor cannot predict the first
         size = _lose(web, web.owners[need], when, size)
     return size
 
@@ -67,7 +89,7 @@ def spread(web: Web, head: int, size: int, delay: int) -> int:
         head += 1
         when = web.lost_at[provider] + delay
         for offer in range(web.starts[provider], web.starts[provider + 1]):
-            size = _withdraw(web, offer, when, size)
+            size = _withdraw(web, web.need_of_offer[offer], web.worth[offer], when, size)
     return size
 
 
@@ -78,16 +100,16 @@ def _remove_node(web: Web, node: int, step: int, size: int) -> int:
     return spread(web, size, _lose(web, np.int64(node), step, size), np.int64(0))
 
 
-@borrowing_kernel
-def _cut_channel(web: Web, channels: Channels, channel: int, step: int, size: int) -> int:
+@inlined
+def _cut(web: Web, cuts: Cuts, group: int, step: int, size: int) -> int:
     head = size
-    carried = channels.offers[channels.starts[channel] : channels.starts[channel + 1]]
-    for offer in carried:
+    for index in range(cuts.starts[group], cuts.starts[group + 1]):
+        row = cuts.rows[index]
         # A provider that this very cut has queued has not withdrawn its offers yet.
-        if web.lost_at[channels.provider_of_offer[offer]] >= step:
-            size = _withdraw(web, offer, step, size)
-            web.worth[offer] = 0
-    return spread(web, head, size, np.int64(0))
+        if web.lost_at[row.provider] >= step:
+            size = _withdraw(web, row.need, row.worth, step, size)
+            web.worth[row.offer] = 0
+    return spread(web, head, size, np.int64(0)) if size > head else size
 
 
 @borrowing_kernel
@@ -98,17 +120,11 @@ def remove_nodes(web: Web, order: np.ndarray) -> None:
 
 
 @borrowing_kernel
-def remove_links(web: Web, channels: Channels, order: np.ndarray, removed_at: np.ndarray) -> None:
-    """`removed_at` starts as `NEVER` for each link, and gets the step that first names it."""
+def remove_links(web: Web, cuts: Cuts, steps: int) -> None:
+    """Group s of the `cuts` ends at step s."""
     size = np.int64(0)
-    for index in range(len(order)):
-        link = order[index]
-        if removed_at[link] == NEVER:
-            removed_at[link] = index + 1
-            channel = channels.channel_of_link[link]
-            channels.links_left[channel] -= 1
-            if channels.links_left[channel] == 0:
-                size = _cut_channel(web, channels, channel, index + 1, size)
+    for step in range(1, steps + 1):
+        size = _cut(web, cuts, step, step, size)
 
 
 @borrowing_kernel
@@ -118,22 +134,22 @@ def lose_links_with_their_ends(links: np.ndarray, nodes_lost_at: np.ndarray, lin
 
 
 @borrowing_kernel
-def _undo(web: Web, size: int, intact: Web) -> int:
+def _undo(web: Web, size: int, intact_slack: np.ndarray) -> int:
     """Bring back the nodes in the queue, and return the number of their offers."""
     offers = 0
     for node in web.queue[:size]:
         web.lost_at[node] = NEVER
         for need in web.need_of_offer[web.starts[node] : web.starts[node + 1]]:
-            web.slack[need] = intact.slack[need]
+            web.slack[need] = intact_slack[need]
             offers += 1
     return offers
 
 
 @borrowing_kernel
 def fail_each(
-    web: Web, intact: Web, channels: Channels | None, items: np.ndarray, failed: np.ndarray, bounds: np.ndarray
+    web: Web, intact_slack: np.ndarray, cuts: Cuts | None, items: np.ndarray, failed: np.ndarray, bounds: np.ndarray
 ) -> int:
-    """Remove each item alone: a link if there are `channels`, and else a node. `web` is intact before and after.
+    """Remove each item alone: a group of the `cuts` if there are any, and else a node. `web` is intact before and after.
 
     Item i brings down `failed[bounds[i]:bounds[i + 1]]`. Return how many items are done, which is at least one if
     `failed` has room for all nodes.
@@ -141,21 +157,18 @@ def fail_each(
     done = work = 0
     while done < len(items) and bounds[done] + len(web.queue) <= len(failed) and work < OFFERS_PER_CALL:
         item, step, size = items[done], np.int64(1), np.int64(0)
-        if channels is None:
+        if cuts is None:
             size = _remove_node(web, item, step, size)
             failures = web.queue[1:size]
         else:
-            channel = channels.channel_of_link[item]
-            if channels.links_left[channel] == 1:
-                size = _cut_channel(web, channels, channel, step, size)
-            for offer in channels.offers[channels.starts[channel] : channels.starts[channel + 1]]:
-                need = web.need_of_offer[offer]
-                web.worth[offer], web.slack[need] = intact.worth[offer], intact.slack[need]
+            size = _cut(web, cuts, item, step, size)
+            for row in cuts.rows[cuts.starts[item] : cuts.starts[item + 1]]:
+                web.worth[row.offer], web.slack[row.need] = row.worth, intact_slack[row.need]
             failures = web.queue[:size]
         for index, node in enumerate(failures):
             failed[bounds[done] + index] = node
         bounds[done + 1] = bounds[done] + len(failures)
-        work += _undo(web, size, intact)
+        work += _undo(web, size, intact_slack)
         done += 1
     return done
 
