@@ -149,7 +149,7 @@ def _undo(web: Web, size: int, intact_slack: np.ndarray) -> int:
 def fail_each(
     web: Web, intact_slack: np.ndarray, cuts: Cuts | None, items: np.ndarray, failed: np.ndarray, bounds: np.ndarray
 ) -> int:
-    """Remove each item alone: a group of the `cuts` if there are any, and else a node. `web` is intact before and after.
+    """Remove each item alone: a group of the `cuts` if there are any, or else a node. `web` ends as it began.
 
     Item i brings down `failed[bounds[i]:bounds[i + 1]]`. Return how many items are done, which is at least one if
     `failed` has room for all nodes.
