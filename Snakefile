@@ -17,6 +17,7 @@ include: "workflow/rules/training.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/keynodes.smk"
+include: "workflow/rules/assess.smk"
 include: "workflow/rules/wiring.smk"
 include: "workflow/rules/tracking.smk"
 
@@ -50,6 +51,12 @@ rule models:
 rule keynodes:
     input:
         "<results>/keynodes/report.html",
+
+
+rule assess:
+    input:
+        "<results>/assess/report.html",
+        assess_plan.pages,
 
 
 rule wiring:

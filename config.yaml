@@ -63,6 +63,28 @@ keynodes:
   look_alikes: { count: 300, nodes: [50, 150] }
   training: { epochs: 30, learning_rate: 0.003, batch_size: 32, patience: 30 }
 
+# The target `assess`; docs/assess.md describes each key.
+assess:
+  # Each is bundled:NAME, a file, a folder or a stack of matrices, or {path: ..., group: ..., supply: ...}.
+  networks:
+    - { path: "bundled:karate", group: social }
+    - { path: "bundled:dolphins", group: social }
+    - { path: "bundled:lesmis", group: social }
+    - { path: "bundled:football", group: social }
+    - { path: "bundled:adjnoun", group: information }
+    - { path: "bundled:polbooks", group: information }
+    - { path: "bundled:polblogs", group: information }
+    - { path: "bundled:celegansneural", group: biological }
+    - { path: "bundled:serengeti-foodweb", group: biological }
+  groups: null # for networks without a `group`: `folders`, or a table of networks and their groups
+  group_column: null # that table's column of groups, if it has several and none is called group
+  densities: [] # at which to take weighted matrices, such as [0.05, 0.1, 0.2]
+  attacks: [random, degree, betweenness, search]
+  parts: [key_nodes, key_links] # and null_model, which takes seconds for each network and density
+  effort: 0.03 # of the searches, whose time is proportional to it; 1 is that of `netfray report`
+  permutations: 9999
+  pages: false # true for a page about each network, or a list of the networks that get one
+
 # The target `wiring`; docs/wiring.md describes each system and key.
 wiring:
   systems: null # all that have a section below, or a list such as [relational, set_mlp]

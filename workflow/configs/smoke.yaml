@@ -23,6 +23,14 @@ keynodes:
   effort: 0.05
   look_alikes: { count: 20, nodes: [20, 40] }
   training: { epochs: 2 }
+assess:
+  networks:
+    - { path: "bundled:karate", group: social }
+    - { path: "bundled:dolphins", group: social }
+    - { path: "bundled:adjnoun", group: books }
+    - { path: "bundled:polbooks", group: books }
+  parts: [key_nodes, key_links, null_model]
+  permutations: 99
 wiring:
   seeds: 2
   datasets:

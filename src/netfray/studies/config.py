@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from netfray.errors import InputError
+from netfray.studies.assess.config import Assess
 from netfray.studies.keynodes.config import KeyNodes
 from netfray.studies.prediction.config import Prediction
 from netfray.studies.wiring.config import Wiring
@@ -14,6 +15,7 @@ class Config(Prediction):
     """The keys of the prediction study, which is the default one, lie at the top."""
 
     keynodes: KeyNodes
+    assess: Assess
     wiring: Wiring
 
     @classmethod

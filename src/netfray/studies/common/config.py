@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from netfray.formats.entries import Subject
 from netfray.settings import Count, Positive, Section, Whole
 
 FEWEST_NODES = 20  # from here on, the 21 points of a curve are distinct removals
@@ -18,6 +19,15 @@ def _rising(nodes: tuple[int, int]) -> tuple[int, int]:
 
 Nodes = Annotated[Whole, Field(ge=FEWEST_NODES, le=MOST_NODES)]
 NodeRange = Annotated[tuple[Nodes, Nodes], AfterValidator(_rising)]
+
+
+class SubjectWithRoles(Subject):
+    """A network, and the columns that the objective `served` and the betweenness attack use."""
+
+    demand: str | None = None
+    supply: str | None = None
+    length: str | None = None
+    strength: str | None = None
 
 
 class Training(Section):

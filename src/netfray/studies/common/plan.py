@@ -8,7 +8,8 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -69,14 +70,21 @@ def _entry_digest(entry_as_json: str) -> str:
     entry = json.loads(entry_as_json)
     if paths := users_files([entry]):
         return digest_with_names(*paths)
-    logger = logging.getLogger("netfray")
-    logger.disabled = True  # the job's log says what was read
-    try:
+    with reading_quietly():
         net = read(**entry)
-    finally:
-        logger.disabled = False
     content = [net.directed, net.labels, net.edges, net.loops, net.lengths, net.strengths]
     return files_digest([], salt=json.dumps(content, default=lambda array: array.tolist()))
+
+
+@contextmanager
+def reading_quietly() -> Iterator[None]:
+    """While a plan reads networks, do not say what was read: the job's log does."""
+    logger = logging.getLogger("netfray")
+    logger.disabled = True
+    try:
+        yield
+    finally:
+        logger.disabled = False
 
 
 def digest_with_names(*paths: str) -> str:
@@ -89,3 +97,13 @@ def source_name(path: str) -> str:
     """Name a user's file so that it is safe in a path, and distinct from the families and from its namesakes."""
     stem = re.sub(r"[^A-Za-z0-9]+", "_", path.rpartition("/")[2])[:LONGEST_STEM]
     return f"file-{stem}-{hashlib.sha256(path.encode()).hexdigest()[:8]}"
+
+
+def subject_name(entry: Entry) -> str:
+    """The name of a subject in the paths of its results."""
+    path = entry["path"]
+    if path.startswith(PREFIX):
+        return path.replace(PREFIX, "bundled-")
+    if entry.get("part"):
+        return source_name(f"{path}:{entry['part']}")
+    return source_name(path)

@@ -4,22 +4,12 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from netfray.formats.entries import Subject
 from netfray.keynodes.problem import OBJECTIVES
 from netfray.keynodes.solving import MAX_EFFORT
 from netfray.settings import Count, PathAlone, Positive, Section, one_of
-from netfray.studies.common.config import NodeRange, Training
+from netfray.studies.common.config import NodeRange, SubjectWithRoles, Training
 
 MOST_LOOK_ALIKE_NODES = 1_000  # training attacks each look-alike to its end, many times over
-
-
-class SubjectWithRoles(Subject):
-    """A network, and the columns that the objective `served` and the betweenness attack use."""
-
-    demand: str | None = None
-    supply: str | None = None
-    length: str | None = None
-    strength: str | None = None
 
 
 class LookAlikes(Section):

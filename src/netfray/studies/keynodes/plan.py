@@ -5,9 +5,8 @@ from pathlib import Path
 from snakemake.iocontainers import Wildcards
 
 import netfray
-from netfray.formats.bundled import PREFIX
 from netfray.studies.common.digests import files_digest
-from netfray.studies.common.plan import Entry, as_json, contents_digest, source_name, stage_digest, users_files
+from netfray.studies.common.plan import as_json, contents_digest, stage_digest, subject_name, users_files
 from netfray.studies.keynodes.config import KeyNodes
 
 GENERIC = ["ba", "mixed"]  # training sets that resemble no subject; the shipped ranker learns from the second
@@ -55,13 +54,3 @@ class KeyNodesPlan:
 
     def search(self, wildcards: Wildcards) -> str:
         return as_json(objective=self.config.objective, effort=self.config.effort, seed=self.seed)
-
-
-def subject_name(entry: Entry) -> str:
-    """The name of a subject in the paths of its results."""
-    path = entry["path"]
-    if path.startswith(PREFIX):
-        return path.replace(PREFIX, "bundled-")
-    if entry.get("part"):
-        return source_name(f"{path}:{entry['part']}")
-    return source_name(path)

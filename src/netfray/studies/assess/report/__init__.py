@@ -1,0 +1,1 @@
+"""The page about all the networks of the study."""
