@@ -7,9 +7,10 @@ import numpy as np
 
 from netfray.attacks.damage import Damage
 from netfray.attacks.measures import MEASURES
-from netfray.attacks.orders import ATTACKS, Options, plan_attack
+from netfray.attacks.orders import Options
 from netfray.attacks.rough import rough_betweenness_orders
 from netfray.compute import in_parallel
+from netfray.hardening.sparing import NOTHING, fortified_last, orders_sparing
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES as SEARCH_OBJECTIVES
 from netfray.keynodes.problem import Problem
@@ -27,10 +28,12 @@ class Threat(NamedTuple):
     """`against` is a name in `ATTACKS`, or `search` or `edge_search` for the worst order of nodes or links.
 
     An order holds all N nodes or, if `of_edges`, all L rows of `net.links`. Several orders are a (runs, N or L) array.
+    Fortified nodes or links stand last in an order, and stay when their turn comes.
     """
 
     objective: str = "largest_component"
     against: str = "search"
+    options: Options = Options()  # the approximations of a costly attack
 
     @property
     def is_search(self) -> bool:
@@ -45,8 +48,21 @@ class Threat(NamedTuple):
         """A score times this is higher for the more robust network."""
         return -1 if self.objective == "controllability" else 1
 
+    def targets(self, net: Network) -> int:
+        """The length of an order."""
+        return net.num_links if self.of_edges else net.num_nodes
+
+    def by(self, attack: str) -> "Threat":
+        """The same objective under another attack, which removes links if this one does."""
+        return Threat(self.objective, f"edge_{attack}" if self.of_edges else attack)
+
     def orders(
-        self, net: Network, seeds: np.ndarray, effort: float = SEARCH_EFFORT, starts: Sequence[np.ndarray] = ()
+        self,
+        net: Network,
+        seeds: np.ndarray,
+        effort: float = SEARCH_EFFORT,
+        starts: Sequence[np.ndarray] = (),
+        fortified: np.ndarray = NOTHING,
     ) -> np.ndarray:
         """An order for each of the seeds, which come from `run_seeds`. Reports no progress.
 
@@ -54,32 +70,51 @@ class Threat(NamedTuple):
         """
         with listening(lambda *_: None):
             if not self.is_search:
-                return plan_attack(net, self.against, Options())(seeds)
-            return np.array(list(in_parallel(lambda seed: self._search(net, int(seed), effort, starts), seeds)))
+                return orders_sparing(net, self.against, self.options, fortified, seeds)
+            searches = in_parallel(lambda seed: self._search(net, int(seed), effort, starts, fortified), seeds)
+            return np.array(list(searches))
 
-    def curves(self, net: Network, orders: np.ndarray) -> np.ndarray:
-        """(runs, steps): the objective before any removal and after each, as in `netfray.curve`."""
-        return MEASURES[self.objective](Damage(net, np.asarray(orders, np.uint32), self.of_edges))
+    def curves(self, net: Network, orders: np.ndarray, spared: int | np.ndarray = 0) -> np.ndarray:
+        """(runs, steps): the objective before any removal and after each, as in `netfray.curve`.
 
-    def scores(self, net: Network, orders: np.ndarray) -> np.ndarray:
+        `spared` is the number of fortified nodes or links, in all orders or in each.
+        """
+        curves = MEASURES[self.objective](Damage(net, np.asarray(orders, np.uint32), self.of_edges))
+        if not np.any(spared):
+            return curves
+        last_removals = self.targets(net) - np.reshape(spared, (-1, 1))
+        return np.take_along_axis(curves, np.minimum(np.arange(curves.shape[1]), last_removals), axis=1)
+
+    def scores(self, net: Network, orders: np.ndarray, spared: int | np.ndarray = 0) -> np.ndarray:
         """For each order, the objective's mean over the attack: R, ANC, or the mean of `served` or of the drivers."""
-        curves = self.curves(net, orders)
+        return self.means(self.curves(net, orders, spared), spared)
+
+    def means(self, curves: np.ndarray, spared: int | np.ndarray = 0) -> np.ndarray:
         if self.objective == "controllability":
             return curves.mean(axis=1)
-        return curves[:, 1:].sum(axis=1) / max(1, len(orders[0]))
+        if self.of_edges:
+            return curves[:, 1:].mean(axis=1)
+        # A curve leaves out the turn of the last node, after which nothing is left unless that node is fortified.
+        return (curves[:, 1:].sum(axis=1) + np.where(spared, curves[:, -1], 0)) / curves.shape[1]
 
-    def problem(self, net: Network) -> Problem:
+    def problem(self, net: Network, fortified: np.ndarray = NOTHING) -> Problem:
         """The attacker's task in the terms of the key-node search, which knows nothing of controllability."""
         objective = "pairs" if self.objective == "controllability" else self.objective
-        return Problem.of_links(net, objective) if self.of_edges else Problem.plain(net, objective)
+        problem = Problem.of_links(net, objective) if self.of_edges else Problem.plain(net, objective)
+        protected = problem.protected.copy()
+        protected[fortified] = True
+        return problem._replace(protected=protected)
 
-    def _search(self, net: Network, seed: int, effort: float, starts: Sequence[np.ndarray]) -> np.ndarray:
+    def _search(
+        self, net: Network, seed: int, effort: float, starts: Sequence[np.ndarray], fortified: np.ndarray
+    ) -> np.ndarray:
         """The most harmful of the key-node search's order and the orders that it began from."""
-        problem, seeds = self.problem(net), np.array([seed], np.uint64)
-        by_degree = ATTACKS["edge_degree" if self.of_edges else "degree"].plan(net, Options())(seeds)[0]
-        orders = [*starts, by_degree]
+        problem, seeds = self.problem(net, fortified), np.array([seed], np.uint64)
+        # Recalculating the degree products of links would take time quadratic in the size of a hub.
+        by_degree = self.by("degree")._replace(options=Options(recalculate=not self.of_edges))
+        orders = [*starts, by_degree.orders(net, seeds, fortified=fortified)[0]]
         if self.objective == "controllability" and not self.of_edges:
             orders.append(rough_betweenness_orders(net, 1, np.random.default_rng(seed))[0])
-        orders.append(solve(problem, Goal(), effort, seed, [problem.completed(order) for order in orders], rivals=()))
-        harms = -self.sign * self.scores(net, np.array(orders))
-        return orders[harms.argmax()].astype(np.uint32)
+        found = solve(problem, Goal(), effort, seed, [problem.completed(order) for order in orders], rivals=())
+        all_orders = fortified_last(np.array([*orders, np.append(found, fortified)], np.uint32), fortified)
+        return all_orders[np.argmin(self.sign * self.scores(net, all_orders, len(fortified)))]

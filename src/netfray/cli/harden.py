@@ -1,0 +1,198 @@
+"""`netfray harden`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from typer import Context, Option
+
+from netfray.cli.console import print_json, showing_progress
+from netfray.cli.flags import Json, Plot, Seed, links_named, one_of
+from netfray.cli.network_file import NetworkFile
+from netfray.cli.outputs import check_outputs
+from netfray.errors import InputError, counted
+from netfray.files import replacing
+from netfray.formats.orders import read_order
+from netfray.formats.spreadsheets import write_csv
+from netfray.formats.writing import WRITERS, write
+from netfray.hardening.plan import Plan, harden
+from netfray.hardening.threat import OBJECTIVES
+from netfray.networks.network import Network
+
+EXAMPLES = [
+    "netfray harden bundled:power --add 20 -o links.csv --plot gain.png",
+    "netfray harden water.inp --budget 5000 --max-length 800 --against edge_search --save hardened.graphml",
+    "netfray harden lines.csv --add 10 --candidates offers.csv",
+    "netfray harden bundled:dolphins --rewire all --against degree",
+    "netfray harden bundled:lesmis --fortify 5",
+]
+SHOWN_CHANGES = 20
+
+
+def command(
+    context: Context,
+    add: Annotated[int | None, Option(metavar="K", help="Add K links.")] = None,
+    rewire: Annotated[
+        str | None, Option(metavar="K|all", help="Make K swaps that keep every degree, or as many as help.")
+    ] = None,
+    fortify: Annotated[
+        int | None, Option(metavar="K", help="Make K nodes invulnerable, or K links if the attack removes links.")
+    ] = None,
+    objective: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"{one_of(OBJECTIVES)}. By default largest_component, or served with a supply."),
+    ] = None,
+    against: Annotated[
+        str,
+        Option(metavar="ATTACK", help="search or edge_search for the worst case, or an attack of `netfray attack`."),
+    ] = "search",
+    candidates: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of the links that may be added, perhaps with costs.")
+    ] = None,
+    max_length: Annotated[
+        float | None, Option(metavar="X", help="Of a new link, by --position. For degrees, it is in kilometres.")
+    ] = None,
+    budget: Annotated[
+        float | None, Option(metavar="X", help="The total cost of the new links or, without costs, their length.")
+    ] = None,
+    pin: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="A link that must not move: its id, its ends A,B, or A,B,ID. May be repeated."),
+    ] = None,
+    pinned: Annotated[Path | None, Option(metavar="FILE", help="A list of links that must not move.")] = None,
+    effort: Annotated[float, Option(metavar="X", help="The time is about proportional to it.")] = 1,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write all the changes.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help=f"Write the new network, as {one_of(WRITERS)}.")] = None,
+    plot: Plot = None,
+    as_json: Json = False,
+    seed: Seed = 0,
+) -> None:
+    source: NetworkFile = context.obj
+    check_outputs(output, *_files_saved(save), plot=plot, inputs=[*source.paths, candidates, pinned])
+    swaps = _swaps_asked(rewire)
+    name, net = source.read_one()
+    with showing_progress():
+        plan = harden(
+            net,
+            add=add,
+            rewire=swaps,
+            fortify=fortify,
+            objective=objective and _spelled(objective),
+            against=_spelled(against),
+            candidates=candidates,
+            max_length=max_length,
+            budget=budget,
+            pinned=_pinned_links(net, pin, pinned),
+            effort=effort,
+            seed=seed,
+        )
+
+    if output:
+        write_csv(plan.changes, output)
+    if as_json:
+        _print_as_json(name, plan)
+    else:
+        asked = [count for count in (add, swaps, fortify) if isinstance(count, int)]
+        _print_changes(plan, asked[0] if asked else None)
+        _print_scores(plan)
+    if plot:
+        _draw(plan, name, _change_name(plan, rewire, fortify), plot)
+    if save:
+        write(plan.network, save)
+
+
+def _spelled(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
+
+
+def _files_saved(save: Path | None) -> list[Path]:
+    if save is None:
+        return []
+    if save.suffix.lower() not in WRITERS:
+        raise InputError(f"the name for --save must end in {one_of(WRITERS)}")
+    if save.suffix.lower() == ".csv":
+        return [save, save.with_suffix(".nodes.csv"), save.with_suffix(".netfray.json")]
+    return [save]
+
+
+def _swaps_asked(rewire: str | None) -> int | Literal["all"] | None:
+    if rewire is None:
+        return None
+    if _spelled(rewire) == "all":
+        return "all"
+    try:
+        return int(rewire)
+    except ValueError:
+        raise InputError(f"--rewire takes a number of swaps or all, not {rewire!r}") from None
+
+
+def _pinned_links(net: Network, names: list[str] | None, path: Path | None) -> np.ndarray | None:
+    if not names and path is None:
+        return None
+    links = links_named(net, names or [])
+    if path is None:
+        return links
+    listed, of_edges = read_order(path, net, of_links=True)
+    if not of_edges:
+        raise InputError(f"{path} lists nodes, and links are needed here")
+    return np.append(links, listed)
+
+
+def _print_as_json(name: str, plan: Plan) -> None:
+    scores = plan.scores.astype(object).where(plan.scores.notna(), None)
+    changes = plan.changes.astype(object).where(plan.changes.notna(), None)
+    asked = {"network": name, "objective": plan.objective, "against": plan.against}
+    print_json({**asked, "scores": scores.to_dict("index"), "changes": changes.to_dict("records")})
+
+
+def _print_changes(plan: Plan, asked: int | None) -> None:
+    changes = plan.changes
+    if changes.empty:
+        return
+    shown = changes[:SHOWN_CHANGES].drop(columns="interpolated", errors="ignore")
+    if "source_1" in shown:
+        shown = _swaps_in_words(shown)
+    amounts = {"cost": "{:,.6g}".format, "length": "{:,.6g}".format}
+    print(shown.set_axis(shown.index + 1).to_string(float_format="%.4f", formatters=amounts))
+    if len(shown) < len(changes):
+        print(f"... of {len(changes):,} changes; -o writes them all.")
+    if "interpolated" in changes:
+        print(f"{(~changes.interpolated).sum():,} evenly spaced scores are measured, and the others interpolated.")
+    if totals := [f"{name} {changes[name].sum():,.6g}" for name in amounts if name in changes]:
+        print(f"In total: {', '.join(totals)}.")
+    if asked is not None and len(changes) < asked:
+        print(f"The plan has {counted(len(changes), 'change')} of {asked:,}: no more were allowed, or seen to help.")
+    print()
+
+
+def _swaps_in_words(swaps: pd.DataFrame) -> pd.DataFrame:
+    removed = "{source_1} - {old_target_1}, {source_2} - {old_target_2}"
+    added = "{source_1} - {new_target_1}, {source_2} - {new_target_2}"
+    rows = [(removed.format(**swap), added.format(**swap), swap["score"]) for swap in swaps.to_dict("records")]
+    return pd.DataFrame(rows, columns=["remove", "add", "score"])
+
+
+def _print_scores(plan: Plan) -> None:
+    scores = plan.scores
+    table = scores[["before", "after"]].map("{:.4f}".format).assign(gain=scores.gain.map("{:+.4f}".format))
+    table["error"] = scores.error.map("{:.4f}".format, na_action="ignore").fillna("")
+    table["runs"] = scores.runs
+    table.index = pd.Index([f"{name}, sampled" if is_sampled else name for name, is_sampled in scores.sampled.items()])
+    print(table.rename_axis(columns=OBJECTIVES[plan.objective]).to_string(), end="\n\n")
+    better = "Lower" if plan.objective == "controllability" else "Higher"
+    print(f"A score is the mean of {plan.objective} over an attack. {better} is more robust.")
+    print(f"The changes were chosen against {plan.against}. All scores here come from fresh seeds.")
+
+
+def _change_name(plan: Plan, rewire: str | None, fortify: int | None) -> str:
+    if fortify is not None:
+        return "nodes fortified" if "label" in plan.changes else "links fortified"
+    return "links added" if rewire is None else "swaps made"
+
+
+def _draw(plan: Plan, name: str, change_name: str, path: Path) -> None:
+    from netfray.reports.hardening_figure import hardening_figure  # matplotlib takes 0.3 s to import
+
+    with replacing(path) as scratch:
+        hardening_figure(plan, name, change_name).savefig(scratch, format=path.suffix[1:].lower())

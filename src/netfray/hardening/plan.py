@@ -1,0 +1,191 @@
+"""`harden`: the changes that make a network hardest to break, and what they are worth."""
+
+import logging
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from netfray import progress
+from netfray.errors import counted
+from netfray.hardening.changes import Additions, Changes, Fortifications, Swaps
+from netfray.hardening.fortifying import choose_fortified
+from netfray.hardening.judging import Judge, curve_table, score_table
+from netfray.hardening.posing import check_remedy, checked_threat
+from netfray.keynodes.solving import check_effort
+from netfray.networks.convert import NetworkLike
+from netfray.networks.editing import among
+from netfray.networks.labels import places_in
+from netfray.networks.lookup import Edges
+from netfray.networks.naming import Naming
+from netfray.networks.network import Network
+from netfray.seeds import Seed, whole_seed
+
+type Candidates = pd.DataFrame | str | PathLike[str] | Iterable[tuple[Hashable, Hashable]]
+
+logger = logging.getLogger("netfray")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What `harden` returns.
+
+    Attributes
+    ----------
+    network : Network
+        With all changes made. It keeps its nodes, their order, its attributes and its roles. What is fortified is
+        marked in a column `fortified`.
+    changes : DataFrame
+        A row per change, in the order in which to make them, with the `score` against the chosen attack after it.
+        A new link has `source`, `target` and, if known, `length` and `cost`. A swap moves one link of `source_1` from
+        `old_target_1` to `new_target_1`, and likewise one of `source_2`. A fortified node has its `label`.
+        If there are too many changes to measure each, a column `interpolated` marks the scores in between.
+    scores : DataFrame
+        A row per attack: the score `before` and `after`, the `gain` with its standard `error`, the `runs`, and whether
+        the attack was `sampled`. A gain above 0 is an improvement. The seeds had no part in choosing the changes.
+    curves : DataFrame
+        The mean curves behind `scores`: `attack`, `network` (before or after), `fraction` removed, and the objective.
+    objective, against : str
+
+    Examples
+    --------
+    >>> plan = netfray.harden(nx.path_graph(5), add=1)
+    >>> plan.network
+    <Network: 5 nodes, 5 edges, undirected>
+    >>> plan.scores.loc["search", ["before", "after"]].astype(float).round(2).tolist()
+    [0.24, 0.32]
+    """
+
+    network: Network
+    changes: pd.DataFrame
+    scores: pd.DataFrame
+    curves: pd.DataFrame
+    objective: str
+    against: str
+
+    def __repr__(self) -> str:
+        before, after = self.scores.loc[self.against, "before"], self.scores.loc[self.against, "after"]
+        changes = counted(len(self.changes), "change")
+        return f"<Plan: {changes}, mean {self.objective} against {self.against} from {before:.4f} to {after:.4f}>"
+
+
+def harden(
+    net: NetworkLike,
+    *,
+    add: int | None = None,
+    rewire: int | Literal["all"] | None = None,
+    fortify: int | None = None,
+    objective: str | None = None,
+    against: str = "search",
+    candidates: Candidates | None = None,
+    max_length: float | None = None,
+    budget: float | None = None,
+    pinned: Edges | None = None,
+    effort: float = 1,
+    seed: Seed = 0,
+) -> Plan:
+    """Find the changes that make a network hardest to break. Choose one of `add`, `rewire` and `fortify`.
+
+    Changes that do not help against the chosen attack are left out, so the plan may hold fewer than were asked for.
+
+    Parameters
+    ----------
+    net : Network or graph
+    add : int, optional
+        Add this many links.
+    rewire : int or "all", optional
+        Make this many swaps, or as many as help. A swap exchanges the ends of two links, which keeps every degree.
+    fortify : int, optional
+        Make this many nodes invulnerable, or this many links if the attack removes links.
+    objective : {"largest_component", "pairs", "served", "controllability"}, optional
+        The measure whose mean over the attack is the score. By default `served` if the network has a supply, and
+        else `largest_component`. For `controllability`, the share of driver nodes, a lower score is better.
+    against : str
+        The name of an attack. `search` is the worst order of nodes that the key-node search finds, anew for each
+        change, and `edge_search` that of links.
+    candidates : DataFrame, path or list of pairs, optional
+        The links that may be added: `source`, `target` and perhaps `cost`. By default any.
+    max_length : float, optional
+        The greatest length of a new link, by the role `position`; in kilometres for longitudes and latitudes.
+    budget : float, optional
+        The total cost of the new links or, without costs, their total length. `add` may then be left out.
+    pinned : list or DataFrame, optional
+        The links that `rewire` must not move: ids, rows of `edge_table`, or pairs of nodes.
+    effort : float
+        The time is about proportional to it.
+    seed : int, Generator or None
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> plan = netfray.harden(nx.star_graph("habcd"), fortify=1)
+    >>> plan.changes
+      label  degree  score
+    0     h       4   0.44
+    """
+    naming = Naming(net)
+    check_remedy(add, rewire, fortify, candidates=candidates, max_length=max_length, budget=budget, pinned=pinned)
+    check_effort(effort)
+    threat = checked_threat(naming.net, objective, against)
+    choosing_seed, validation_seed, table_seed = (
+        np.random.default_rng(whole_seed(seed)).integers(2**62, size=3).tolist()
+    )
+
+    changes: Changes
+    with _stage(0, 75):
+        if fortify is not None:
+            chosen = choose_fortified(naming.net, threat, fortify, effort, choosing_seed)
+            changes = Fortifications(naming.net, chosen, threat.of_edges)
+        elif rewire is not None:
+            from netfray.hardening.rewiring import choose_swaps
+
+            is_pinned = np.zeros(naming.net.num_links, bool)
+            is_pinned[naming.link_indices(() if pinned is None else pinned)] = True
+            most_swaps = None if isinstance(rewire, str) else rewire
+            changes = Swaps(naming.net, choose_swaps(naming.net, threat, most_swaps, is_pinned, effort, choosing_seed))
+        else:
+            from netfray.hardening.adding import choose_links
+
+            limits = {"count": add, "budget": budget, "candidates": candidates, "max_length": max_length}
+            changes = Additions(naming.net, choose_links(naming, threat, **limits, effort=effort, seed=choosing_seed))
+
+    judge = Judge(threat, changes.defence_after, effort)
+    count = judge.worthwhile(len(changes), validation_seed)
+    if not count:
+        logger.warning(f"no change was found that helps against {against}, so the network stays as it is")
+    with _stage(78, 92):
+        comparisons = judge.comparisons(count, table_seed)
+    with _stage(92, 100):
+        scores, is_interpolated = judge.scores_after_each(count, comparisons[against], table_seed)
+    table = changes.table()[:count].assign(score=scores)
+    if is_interpolated.any():
+        table["interpolated"] = is_interpolated
+    network = _in_given_order(naming, changes.network_after(count))
+    return Plan(network, table, score_table(comparisons), curve_table(comparisons, threat), threat.objective, against)
+
+
+@contextmanager
+def _stage(first: int, last: int) -> Iterator[None]:
+    """Report the progress of this part of the work as that of the whole, from `first` to `last` per cent."""
+    outside = copy_context()
+
+    def pass_on(what: str, done: float, total: float) -> None:
+        outside.run(progress.report, "hardening", first + int((last - first) * done / max(1, total)), 100)
+
+    with progress.listening(pass_on):
+        yield
+    pass_on("", 1, 1)
+
+
+def _in_given_order(naming: Naming, net: Network) -> Network:
+    if naming.order is None:
+        return net
+    return replace(among(net, places_in(naming.order)), is_in_insertion_order=True)
