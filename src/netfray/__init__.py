@@ -28,6 +28,8 @@ _MODULES = {
     "plot": "reports.plots",
     "key_nodes": "keynodes.ranking",
     "key_edges": "keynodes.ranking",
+    "harden": "hardening.plan",
+    "Plan": "hardening.plan",
     "predict": "prediction.forecast",
     "receptive_fields": "prediction.fields",
     "InputError": "errors",
@@ -48,6 +50,8 @@ if TYPE_CHECKING:
     from netfray.formats.reading import read as read
     from netfray.formats.reading import read_collection as read_collection
     from netfray.formats.writing import write as write
+    from netfray.hardening.plan import Plan as Plan
+    from netfray.hardening.plan import harden as harden
     from netfray.keynodes.ranking import key_edges as key_edges
     from netfray.keynodes.ranking import key_nodes as key_nodes
     from netfray.networks.convert import as_network as as_network

@@ -18,6 +18,7 @@ COMMANDS = {
     "fail": "What if these nodes or links fail, or each of them alone?",
     "keynodes": "Find the nodes whose loss breaks the network soonest.",
     "keyedges": "Find the links whose loss breaks the network soonest.",
+    "harden": "Find the links to add or move, or what to fortify, so that it holds longest.",
     "predict": "Predict the expected curve, with a 90% interval.",
 }
 EXAMPLES = [
