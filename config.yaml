@@ -80,8 +80,8 @@ assess:
   group_column: null # that table's column of groups, if it has several and none is called group
   densities: [] # at which to take weighted matrices, such as [0.05, 0.1, 0.2]
   attacks: [random, degree, betweenness, search]
-  parts: [key_nodes, key_links] # and null_model, which takes seconds for each network and density
-  effort: 0.03 # of the searches, whose time is proportional to it; 1 is that of `netfray report`
+  parts: [key_nodes] # key_links and null_model take longer
+  effort: 0.02 # of the searches, whose time is proportional to it; 1 is that of `netfray report`
   permutations: 9999
   pages: false # true for a page about each network, or a list of the networks that get one
 

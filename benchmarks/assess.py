@@ -25,8 +25,8 @@ from netfray.studies.common.statistics import LEVEL
 ROOT = Path(__file__).parents[1]
 DENSITIES = [0.05, 0.1, 0.15, 0.2, 0.25]
 MODULES = 4
-MODULE_WEIGHT, NOISE = 0.2, 0.1
-WEAKENINGS = [0, 0.02, 0.04, 0.08]  # of the weights between modules, in the second group
+MODULE_WEIGHT, NOISE = 0.1, 0.1
+WEAKENINGS = [0, 0.01, 0.02, 0.04]  # of the weights between modules, in the second group
 
 
 def simulated_matrix(nodes: int, weakening: float, rng: np.random.Generator) -> np.ndarray:
@@ -45,7 +45,7 @@ def subject_scores(nodes: int, weakening: float, seed: tuple[int, ...]) -> pd.Da
         {"network": str(seed), "density": density, "attack": attack, "score": result.score}
         for density in DENSITIES
         for attack, result in attack_results(
-            netfray.as_network(matrix, density=density), attack_seed, effort=0.03
+            netfray.as_network(matrix, density=density), attack_seed, effort=0.02
         ).items()
     )
 

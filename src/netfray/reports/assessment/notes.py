@@ -12,13 +12,13 @@ from netfray.reports.assessment.work import size_of
 
 def on_network(net: Network, measure: str) -> Iterator[str]:
     if net.directed:
-        yield "Components ignore the links' directions. The betweenness attack follows them."
+        yield "Connected parts ignore the links' directions. The betweenness attack follows them."
     if size_of(net) > MAX_SIZE_FOR_LINKS:
         yield "The network is too large to be searched for key links."
     if measure == "served":
         yield "Each connected part serves the lesser of its demand and its supply. Links have no limits in this count."
     elif net.roles.supply is not None:
-        yield "No demand is served even in the intact network, so the largest component is measured instead."
+        yield "No demand is served even in the intact network, so the largest connected part is measured instead."
 
 
 def on_attacks(net: Network, attacks: dict[str, AttackResult]) -> Iterator[str]:
@@ -33,19 +33,19 @@ def on_attacks(net: Network, attacks: dict[str, AttackResult]) -> Iterator[str]:
         )
     elif not attacks["betweenness"].is_exact:
         yield "The betweenness attack is estimated from sampled paths, and removes up to 1% of the nodes at a time."
-    yield "The search's attack and the key nodes and links are the most harmful that were found; worse ones may exist."
+    yield "The worst attack and the key nodes and links come from a search. More harmful ones may exist."
 
 
 def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
     if null is None:
-        yield "The network is too large to be compared with enough random ones."
+        yield "The network is too large to be compared with enough rewired ones."
         return
     yield (
-        f"The {len(null.null_scores)} random networks need not be connected. For that comparison they and this network "
+        f"The {len(null.null_scores)} rewired networks need not be connected. For that comparison they and this network "
         "are scored alike, with fewer runs, so its scores there can differ a little from those of the curves."
     )
     if net.lengths is not None:
-        yield "Random links have no length or strength, so that comparison counts paths in steps."
+        yield "Rewired links have no length or strength, so that comparison counts paths in steps."
     if "betweenness" not in null.null_scores:
         yield "The network is too large for that comparison to include the betweenness attack."
     elif not null.is_exact:

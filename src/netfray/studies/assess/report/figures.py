@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from netfray.reports.plots import DASHES, PALETTE, shortened
+from netfray.studies.assess.report.findings import percent
 from netfray.studies.common.statistics import LEVEL
 
 WIDTH, DPI = 4.6, 130  # inches; two figures stand side by side on a laptop, and one fills a phone
@@ -17,7 +18,8 @@ BAND_OPACITY = 0.2
 LONGEST_NAME = 22
 MOST_IN_LEGEND = 12
 MOST_LEVEL_NAMES = 3  # more groups get slanted names
-JITTER = 0.18
+MOST_DENSITY_TICKS = 6
+JITTER = 0.18  # how far to each side a group's dots are spread
 
 
 def curves_figure(curves: pd.DataFrame, title: str, axis_name: str, shows_gaps: bool) -> bytes:
@@ -32,7 +34,7 @@ def curves_figure(curves: pd.DataFrame, title: str, axis_name: str, shows_gaps: 
         gaps = curves.assign(**{column: curves[column] - middle for column in ("mean", "low", "high")})
         panels[1].axhline(0, color="black", linewidth=0.5)
         _draw_means(panels[1], gaps, "fraction")
-        panels[1].set_ylabel("less the groups' mean")
+        panels[1].set_ylabel("gap to the common mean")
     panels[-1].set_xlabel("nodes removed")
     panels[-1].xaxis.set_major_formatter(PercentFormatter(1))
     return _png(figure)
@@ -49,7 +51,8 @@ def scores_by_density_figure(means: pd.DataFrame, tests: pd.DataFrame | None, ti
         for density in tests.density[tests.permutation_p_corrected <= LEVEL]:
             panel.text(density, 1, "*", transform=panel.get_xaxis_transform(), ha="center", va="top", size=14)
     panel.set(title=title, xlabel="density", ylabel="score")
-    panel.xaxis.set_major_formatter(PercentFormatter(1))
+    panel.locator_params("x", nbins=MOST_DENSITY_TICKS, steps=[1, 2, 5, 10])
+    panel.xaxis.set_major_formatter(lambda density, place: percent(density))
     return _png(figure)
 
 

@@ -31,7 +31,7 @@ def strongest_case(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def p_text(p_value: float) -> str:
-    return f"< {SMALLEST_SHOWN_P}" if p_value < SMALLEST_SHOWN_P else f"{p_value:.2g}"
+    return f"< {SMALLEST_SHOWN_P}" if p_value < SMALLEST_SHOWN_P else f"{p_value:.3g}"
 
 
 def percent(share: float) -> str:
@@ -43,21 +43,23 @@ def _on_groups(tables: Tables) -> Iterator[str]:
     by_permutation = tests[tests.permutation_p_corrected <= LEVEL]
     by_ranks = (tests.kruskal_p_corrected <= LEVEL).sum()
     comparisons = counted(len(tests), "comparison")
+    sizes = comparable(tables["networks"]).groupby("group").network.nunique()
+    groups = _joined(f"{group} ({size} networks)" for group, size in sizes.items())
     if len(by_permutation):
         attacks = _joined(ATTACKS[attack] for attack in by_permutation.attack.unique())
         yield (
-            f"The groups differ in robustness, under {attacks}. The permutation test finds a difference in "
+            f"The groups {groups} differ in robustness under {attacks}. The permutation test finds a difference in "
             f"{len(by_permutation)} of {comparisons}, and Kruskal-Wallis in {by_ranks}, after correction."
         )
     elif by_ranks:
         yield (
-            f"It is unclear whether the groups differ. After correction, Kruskal-Wallis finds a difference in "
-            f"{by_ranks} of {comparisons} and the permutation test in none, as happens when a few networks lie far out."
+            f"It is unclear whether the groups {groups} differ. After correction, Kruskal-Wallis finds a difference "
+            f"in {by_ranks} of {comparisons}, and the permutation test in none."
         )
     else:
         yield (
-            f"No difference in robustness between the groups was found in {comparisons}, after correction. "
-            "That does not show that they are alike."
+            f"No difference in robustness was found between the groups {groups}, in {comparisons}, after "
+            "correction. That does not show that they are alike."
         )
     yield _on_largest_difference(tables)
 
@@ -76,8 +78,8 @@ def _on_largest_difference(tables: Tables) -> str:
     return (
         f"The groups are furthest apart under {ATTACKS[test.attack]}{density}, where they account for "
         f"{test.eta_squared:.0%} of the scores' variance (corrected p-value {p_text(test.permutation_p_corrected)}). "
-        f"There the group {lower} is the most fragile, with a mean score of {means[lower]:.4f} against "
-        f"{means[higher]:.4f} for {higher}; the 95% interval of that gap is {low:.4f} to {high:.4f}."
+        f"There the mean score is {means[lower]:.4f} for {lower} and {means[higher]:.4f} for {higher}, "
+        f"a gap of {abs(pair.difference):.2g} (95% interval {low:.2g} to {high:.2g})."
     )
 
 
@@ -112,8 +114,8 @@ def _on_nodes(tables: Tables) -> Iterator[str]:
     if "key_nodes" in tables and networks.labels_digest.nunique() == 1 and networks.network.nunique() > 1:
         counts = tables["key_nodes"].label.value_counts()[:MOST_NAMED]
         if len(counts) and counts.iloc[0] > 1:
-            nodes = _joined(f"{label} (in {count / len(networks):.0%})" for label, count in counts.items())
-            yield f"The nodes that are most often among a network's key nodes are {nodes}."
+            nodes = _joined(f"{label} ({count / len(networks):.0%} of the time)" for label, count in counts.items())
+            yield f"Most often among a network's key nodes, whose joint loss does most harm: {nodes}."
 
 
 def _on_null_model(tables: Tables) -> Iterator[str]:

@@ -46,7 +46,6 @@ def render_assess(tables: Tables, pages: Mapping[str, str], **settings: Any) -> 
         findings=findings(tables),
         cautions=cautions(tables),
         tables=tables,
-        group_sizes=comparable(tables["scores"]).groupby("group").network.nunique(),
         attacks=scores.attack.unique(),
         densities=scores.density.dropna().unique(),
         measures=measures,
