@@ -59,8 +59,6 @@ def checked_threat(net: Network, objective: str | None, against: str) -> Threat:
         raise InputError(f"hardening is limited to {MAX_SIZE:,} nodes + links, and this network has {size:,}")
     if threat.of_edges and not net.num_links:
         raise InputError(f"{option('against', against)} removes links, and the network has none")
-    if objective == "pairs" and not net.num_links:
-        raise InputError("pairs is a share of the connected pairs, and the network has none; choose another objective")
     if objective == "served":
         require_supply(net)
         if not (net.demand.any() and net.supply.any()):

@@ -1,5 +1,6 @@
 """What a network is hardened against: an attack, and the measure that it tries to ruin."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -79,7 +80,12 @@ class Threat(NamedTuple):
 
         `spared` is the number of fortified nodes or links, in all orders or in each.
         """
-        curves = MEASURES[self.objective](Damage(net, np.asarray(orders, np.uint32), self.of_edges))
+        damage = Damage(net, np.asarray(orders, np.uint32), self.of_edges)
+        if self.objective == "pairs":
+            # Over all pairs, and not those connected at the start, or a link between two components could look harmful.
+            curves = damage.components.pairs / max(1, math.comb(net.num_nodes, 2))
+        else:
+            curves = MEASURES[self.objective](damage)
         if not np.any(spared):
             return curves
         last_removals = self.targets(net) - np.reshape(spared, (-1, 1))
