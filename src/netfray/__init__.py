@@ -25,6 +25,7 @@ _MODULES = {
     "fail": "cascades.failure",
     "Outcome": "cascades.failure",
     "contingencies": "cascades.contingencies",
+    "tolerance_sweep": "cascades.sweep",
     "plot": "reports.plots",
     "key_nodes": "keynodes.ranking",
     "key_edges": "keynodes.ranking",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from netfray.cascades.simulation import attack as attack
     from netfray.cascades.simulation import simulate as simulate
     from netfray.cascades.simulation import summary as summary
+    from netfray.cascades.sweep import tolerance_sweep as tolerance_sweep
     from netfray.errors import InputError as InputError
     from netfray.formats.reading import read as read
     from netfray.formats.reading import read_collection as read_collection

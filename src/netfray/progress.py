@@ -1,7 +1,7 @@
 """Long loops report here; the command line and the workflow decide how to show it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -13,6 +13,13 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 def report(what: str, done: int, total: int) -> None:
     if listener := _listener.get():
         listener(what, done, total)
+
+
+def reporting[T](what: str, results: Iterable[T], total: int) -> Iterator[T]:
+    """Pass the results on, and report each as it comes."""
+    for done, result in enumerate(results, start=1):
+        report(what, done, total)
+        yield result
 
 
 @contextmanager

@@ -49,6 +49,10 @@ class Damage:
         return np.arange(self.net.num_nodes, 0.0, -1)
 
     @property
+    def surviving(self) -> np.ndarray:
+        return np.tile(self.nodes_left / self.net.num_nodes, (len(self.orders), 1))
+
+    @property
     def driver_nodes(self) -> np.ndarray:
         if self.of_edges:
             return np.array([self._drivers_without_links(order) for order in self.orders])
@@ -67,13 +71,18 @@ class Damage:
         """NaN off the points."""
         runs, items = self.orders.shape
         values = np.full((runs, len(self.nodes_left)), np.nan)
-        steps = np.unique(np.minimum(np.floor(self.points * items + 0.5), values.shape[1] - 1)).astype(int)
+        steps = steps_at(self.points, items, values.shape[1])
         require_efficiency_within_reach(self.net, len(steps))
         for run in range(runs):
             for step in steps:
                 left = self.orders[run, step:]
                 values[run, step] = efficiency(self.net, links=left) if self.of_edges else efficiency(self.net, left)
         return values
+
+
+def steps_at(points: np.ndarray, items: int, steps: int) -> np.ndarray:
+    """The distinct steps that are nearest to these fractions of the items."""
+    return np.unique(np.minimum(np.floor(points * items + 0.5), steps - 1)).astype(int)
 
 
 def require_efficiency_within_reach(net: Network, points: int) -> None:

@@ -27,6 +27,8 @@ class States(Protocol):
     @property
     def nodes_left(self) -> np.ndarray: ...
     @property
+    def surviving(self) -> np.ndarray: ...
+    @property
     def components(self) -> Components: ...
     @property
     def served(self) -> np.ndarray: ...
@@ -39,6 +41,11 @@ class States(Protocol):
 def served(states: States) -> np.ndarray:
     """The sum over the weak components of min(demand, supply), over the intact network's demand."""
     return states.served
+
+
+def surviving(states: States) -> np.ndarray:
+    """The share of the nodes that were not removed and have not failed. Where one side provides, of the other side."""
+    return states.surviving
 
 
 def largest_component(states: States) -> np.ndarray:
@@ -79,6 +86,7 @@ MEASURES: dict[str, Callable[[States], np.ndarray]] = {
     "pairs": pairs,
     "components": components,
     "efficiency": efficiency,
+    "surviving": surviving,
 }
 
 

@@ -277,14 +277,14 @@ def _require_strengths(net: Network) -> None:
 
 
 def _require_modest_hubs(net: Network, alternative: str) -> None:
-    _require_within(MAX_SQUARED_DEGREES, (net.degrees**2).sum(), "the sum of squared degrees", alternative)
+    require_within(MAX_SQUARED_DEGREES, (net.degrees**2).sum(), "the sum of squared degrees", alternative)
 
 
 def _require_paths_within_reach(net: Network, items: int, options: Options) -> None:
     size = net.num_nodes + net.num_edges
-    _require_within(MAX_PATH_SIZE, size, "nodes + edges", "use the attack degree or pagerank")
+    require_within(MAX_PATH_SIZE, size, "nodes + edges", "use the attack degree or pagerank")
     sources = min(options.sources or net.num_nodes, net.num_nodes)
-    _require_within(
+    require_within(
         MAX_PATH_WORK / relative_cost(net),
         _recalculations(items, options) * sources * size,
         "recalculations * sources * (nodes + edges)",
@@ -293,7 +293,7 @@ def _require_paths_within_reach(net: Network, items: int, options: Options) -> N
 
 
 def _require_iterations_within_reach(net: Network, options: Options) -> None:
-    _require_within(
+    require_within(
         MAX_ITERATION_WORK,
         _recalculations(net.num_nodes, options) * (net.num_nodes + net.num_edges),
         "recalculations * (nodes + edges)",
@@ -305,6 +305,6 @@ def _recalculations(items: int, options: Options) -> int:
     return ceil(items / options.batch) if options.recalculate else 1
 
 
-def _require_within(limit: float, work: float, formula: str, alternative: str) -> None:
+def require_within(limit: float, work: float, formula: str, alternative: str) -> None:
     if work > limit:
         raise InputError(f"this attack is limited to {formula} = {limit:.0e}, and has {work:.1e}; {alternative}")

@@ -7,13 +7,19 @@ import numpy as np
 import pandas as pd
 
 from netfray.attacks.measures import MEASURES
-from netfray.cascades.losses import REMOVED, Loss, Losses, component_totals, measures_for
+from netfray.cascades.aftermath import CascadingDamage
+from netfray.cascades.attacker import NoCascade
+from netfray.cascades.catalogue import cascade_on
+from netfray.cascades.cutting_off import cut_off_nodes, shares_served, steps_of_cutting_off
+from netfray.cascades.losses import COSTLY_MEASURES, Loss, Losses, measures_for
+from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.networks.convert import NetworkLike
 from netfray.networks.geometry import nodes_within
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
-from netfray.networks.network import Network
 from netfray.networks.tables import link_names
+
+REMOVAL_STEP = 1  # in the timeline of one loss; it is round 0
 
 
 class Outcome(NamedTuple):
@@ -30,12 +36,15 @@ class Outcome(NamedTuple):
         A row per link: `id` (if links have ids), `source`, `target`, `state` and `round`.
     intact : Series
         Each measure before.
+    rounds : DataFrame
+        A row per round: how many `nodes` and `links` it took, and each measure after it. Round 0 is the removal.
 
     Notes
     -----
-    A `state` is `removed`, `cut_off` or `working`. A link is removed with either of its ends. A node is cut off if it
-    could reach a source and no longer can or, in a network without a supply, if it is no longer in the largest piece
-    of its component. `round` is 0 for what was removed, and else empty.
+    A `state` is `removed`, `failed` in the cascade, `cut_off` or `working`. A link goes with either of its ends. A node
+    is cut off if it could reach a source and no longer can or, in a network without a supply, if it is no longer in
+    the largest piece of its component. `round` says when that happened. It is empty for what fails even in the intact
+    network, as links of coupled layers can. A cascade may add columns, such as each line's flow at the end.
 
     Examples
     --------
@@ -50,6 +59,7 @@ class Outcome(NamedTuple):
     nodes: pd.DataFrame
     edges: pd.DataFrame
     intact: pd.Series
+    rounds: pd.DataFrame
 
 
 def fail(
@@ -59,6 +69,12 @@ def fail(
     *,
     within: tuple[float, float, float] | None = None,
     measures: Sequence[str] | None = None,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> Outcome:
     """What if these nodes and links fail together?
 
@@ -74,6 +90,19 @@ def fail(
         latitude, the radius is in kilometres.
     measures : list of str, optional
         By default all, but above about 10,000 nodes `efficiency` and `controllability` only if they are named.
+    cascade : {"load", "edge_load", "power", "dependency", "coupled"}, optional
+        What fails in turn, round after round: overloaded nodes or links (Motter and Lai), overloaded power lines,
+        nodes that have too few providers left, or whatever is not connected in both of two layers.
+    tolerance : float, optional
+        For loads and power: a capacity is (1 + tolerance) times the intact load.
+    capacity : str, optional
+        For loads: the column that holds the capacities instead.
+    provider : str, optional
+        For dependency: which end of a link provides, `source` or `target`, or which side of a two-mode network.
+    needs : str or number, optional
+        For dependency: `any` of its providers, `all`, a share of them, or a number of them.
+    layer : Network or graph, optional
+        For coupled: the other layer, whose nodes are matched by label.
 
     Returns
     -------
@@ -85,24 +114,35 @@ def fail(
     >>> print(outcome.summary.largest_component, outcome.nodes.state.tolist())
     0.5 ['working', 'working', 'removed', 'cut_off']
     """
-    naming = Naming(net)
-    network, loss = naming.net, _loss(naming, nodes, edges, within)
-    states = Losses(network, [loss])
-    values = pd.DataFrame({name: MEASURES[name](states)[0] for name in measures_for(network, 1, measures)}, [0, 1])
+    naming, settings = Naming(net), Settings(tolerance, capacity, provider, needs, layer)
+    model = cascade_on(naming, cascade, settings) or NoCascade(naming, settings)
+    network = naming.net
+    timeline = model.timeline_of(_loss(naming, nodes, edges, within))
+    left = timeline.left
+    states = Losses(network, [model.intact.lost_until(network, left)], model.intact, model.counted)
+    names = measures_for(network, 1, measures, model.measure if cascade else None)
+    values = pd.DataFrame({name: MEASURES[name](states)[0] for name in names}, [0, 1])
     before, after = states.component_of
-    is_cut_off = _cut_off(network, before, after)
+    is_cut_off = cut_off_nodes(network, before, after)
 
-    node_table = pd.DataFrame({"label": network.labels}).infer_objects()
-    node_table = node_table.join(_states(is_removed=after == REMOVED, is_cut_off=is_cut_off))
+    node_table, edge_table = (
+        _states(timeline.nodes, is_cut_off),
+        _states(timeline.links, is_cut_off[network.links[:, 0]]),
+    )
+    if cascade:
+        cut_off_at = steps_of_cutting_off(network, timeline, is_cut_off)
+        node_table.loc[is_cut_off, "round"] = cut_off_at[is_cut_off] - REMOVAL_STEP
     if network.roles.supply is not None:
-        node_table = node_table.assign(demand=network.demand, served=_shares_served(network, after))
-    edge_table = link_names(network)[: network.num_links]
-    edge_table = edge_table.join(_states(~loss.links_left(network), is_cut_off[network.links[:, 0]]))
+        node_table = node_table.assign(demand=network.demand, served=shares_served(network, after))
+    node_columns, link_columns = model.columns(left)
+    node_table = pd.DataFrame({"label": network.labels}).infer_objects().join(node_table).assign(**node_columns)
+    edge_table = link_names(network)[: network.num_links].join(edge_table).assign(**link_columns)
     return Outcome(
         summary=values.loc[1].rename(None),
         nodes=node_table.set_axis(naming.node_rows).sort_index(),
         edges=edge_table.set_axis(naming.link_rows).sort_index(),
         intact=values.loc[0].rename(None),
+        rounds=_rounds(model, timeline, [name for name in names if name not in COSTLY_MEASURES]),
     )
 
 
@@ -113,26 +153,20 @@ def _loss(naming: Naming, nodes: Nodes, edges: Edges, within: tuple[float, float
     return Loss(lost_nodes, lost_links)
 
 
-def _cut_off(net: Network, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """A flag per node, from each node's component before and after the loss."""
-    if net.roles.supply is not None:
-        return (after != REMOVED) & (_by_node(before, net.supply) > 0) & (_by_node(after, net.supply) == 0)
-    # Among the pieces of each former component, the first of the largest goes on working.
-    sizes = pd.Series(_by_node(after))
-    main_piece = after[sizes.groupby(before).idxmax()]
-    return (after != REMOVED) & (after != main_piece[before])
+def _states(lost_at: np.ndarray, is_cut_off: np.ndarray) -> pd.DataFrame:
+    conditions = {"removed": lost_at == REMOVAL_STEP, "failed": lost_at != NEVER, "cut_off": is_cut_off}
+    states = np.array([*conditions, "working"], object)
+    state = states[np.select(list(conditions.values()), range(len(conditions)), default=len(conditions))]
+    has_round = (lost_at >= REMOVAL_STEP) & (lost_at != NEVER)
+    return pd.DataFrame({"state": state, "round": pd.Series(lost_at - REMOVAL_STEP, dtype="Int64").where(has_round)})
 
 
-def _shares_served(net: Network, component_of: np.ndarray) -> np.ndarray:
-    demand, supply = _by_node(component_of, net.demand), _by_node(component_of, net.supply)
-    return np.divide(supply, demand, out=(supply > 0).astype(float), where=supply < demand)
-
-
-def _by_node(component_of: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
-    """For each node its component's size or sum of `values`, and 0 for a removed node."""
-    return np.append(component_totals(component_of, values), 0)[component_of]  # REMOVED is the last entry
-
-
-def _states(is_removed: np.ndarray, is_cut_off: np.ndarray) -> pd.DataFrame:
-    state = np.array(["working", "cut_off", "removed"], object)[np.select([is_removed, is_cut_off], [2, 1])]
-    return pd.DataFrame({"state": state, "round": pd.Series(0, range(len(state)), "Int64").where(is_removed)})
+def _rounds(model: Cascade, timeline: Timeline, measures: list[str]) -> pd.DataFrame:
+    last_step = max(lost_at[lost_at != NEVER].max(initial=REMOVAL_STEP) for lost_at in timeline)
+    table = {
+        kind: np.bincount(lost_at[lost_at != NEVER], minlength=last_step + 1)
+        for kind, lost_at in timeline._asdict().items()
+    }
+    states = CascadingDamage(model, timeline, items=last_step, steps=last_step + 1)
+    table |= {name: MEASURES[name](states)[0] for name in measures}
+    return pd.DataFrame(table)[REMOVAL_STEP:].reset_index(drop=True).rename_axis("round")

@@ -12,10 +12,10 @@ from netfray.attacks.damage import require_efficiency_within_reach
 from netfray.attacks.measures import MEASURES, chosen_measures
 from netfray.attacks.percolation import Components
 from netfray.attacks.served import share_of_demand
-from netfray.compute import in_parallel
-from netfray.networks.adjacency import Adjacency, components_of
+from netfray.compute import in_parallel, kernel
 from netfray.networks.metrics.structure import efficiency
 from netfray.networks.network import Network
+from netfray.networks.union_find import find_root, merge_roots, singletons
 from netfray.progress import report
 
 REMOVED = -1  # the component of a removed node
@@ -25,6 +25,8 @@ NONE = np.empty(0, np.int64)
 # that takes a few seconds at most: if losses * nodes * (nodes + edges) is no more than this.
 AFFORDABLE_WORK = 200_000_000
 COSTLY_MEASURES = ("controllability", "efficiency")
+# Under a cascade the components need one too. That takes a few seconds up to this value of losses * (nodes + edges).
+AFFORDABLE_COMPONENTS = 500_000_000
 
 
 class Loss(NamedTuple):
@@ -40,25 +42,8 @@ class Loss(NamedTuple):
     def size(self) -> int:
         return len(self.nodes) + len(self.links)
 
-    def nodes_left(self, net: Network) -> np.ndarray:
-        """A flag per node."""
-        is_left = np.ones(net.num_nodes, bool)
-        is_left[self.nodes] = False
-        return is_left
-
-    def links_left(self, net: Network) -> np.ndarray:
-        """A flag per link. A link goes with either of its ends."""
-        is_left = self.nodes_left(net)[net.links].all(axis=1)
-        is_left[self.links] = False
-        return is_left
-
-    def components(self, net: Network) -> np.ndarray:
-        """For each node the number of its weak component, or `REMOVED`."""
-        lists = Adjacency.from_arcs(net.links[self.links_left(net)], net.num_nodes, both_ways=True)
-        members, bounds = components_of(*lists, self.nodes_left(net), np.arange(net.num_nodes, dtype=np.uint32))
-        component_of = np.full(net.num_nodes, REMOVED)
-        component_of[members] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-        return component_of
+    def joined(self, other: "Loss") -> "Loss":
+        return Loss(np.append(self.nodes, other.nodes), np.append(self.links, other.links))
 
 
 class Left(NamedTuple):
@@ -79,25 +64,45 @@ class Left(NamedTuple):
         links[loss.links] = False
         if len(loss.nodes):
             nodes[loss.nodes] = False
-            links &= _has_both_ends(net, nodes)
+            links &= _has_both_ends(net.links.view(np.uint32), nodes)
         return Left(nodes, links)
 
     def lost_until(self, net: Network, later: "Left") -> Loss:
         """What stands here and not `later`, but for the links that merely go with one of their ends."""
-        links = self.links & ~later.links & _has_both_ends(net, later.nodes)
+        links = self.links & ~later.links & _has_both_ends(net.links.view(np.uint32), later.nodes)
         return Loss(np.flatnonzero(self.nodes & ~later.nodes), np.flatnonzero(links))
 
     def components(self, net: Network) -> np.ndarray:
         """For each node the number of its weak component, or `REMOVED`."""
-        lists = Adjacency.from_arcs(net.links[self.links], net.num_nodes, both_ways=True)
-        members, bounds = components_of(*lists, self.nodes, np.arange(net.num_nodes, dtype=np.uint32))
-        component_of = np.full(net.num_nodes, REMOVED)
-        component_of[members] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-        return component_of
+        return _number_components(net.links.view(np.uint32), self.nodes, self.links)
 
 
-def _has_both_ends(net: Network, is_left: np.ndarray) -> np.ndarray:
-    return is_left[net.links[:, 0]] & is_left[net.links[:, 1]]
+@kernel
+def _has_both_ends(links: np.ndarray, is_left: np.ndarray) -> np.ndarray:
+    flags = np.empty(len(links), np.bool_)
+    for link in range(len(links)):
+        flags[link] = is_left[links[link, 0]] & is_left[links[link, 1]]
+    return flags
+
+
+@kernel
+def _number_components(links: np.ndarray, nodes_left: np.ndarray, links_left: np.ndarray) -> np.ndarray:
+    """The components are numbered in the order of their first nodes."""
+    parents, sizes = singletons(len(nodes_left)), np.ones(len(nodes_left), np.uint32)
+    for link in range(len(links)):
+        if links_left[link]:
+            first, second = find_root(parents, links[link, 0]), find_root(parents, links[link, 1])
+            if first != second:
+                merge_roots(parents, sizes, first, second)
+    component_of, count = np.full(len(nodes_left), REMOVED), 0
+    for node in range(len(nodes_left)):
+        if nodes_left[node]:
+            root = find_root(parents, node)
+            if component_of[root] == REMOVED:
+                component_of[root] = count
+                count += 1
+            component_of[node] = component_of[root]
+    return component_of
 
 
 def component_totals(component_of: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
@@ -107,10 +112,17 @@ def component_totals(component_of: np.ndarray, values: np.ndarray | None = None)
 
 
 class Losses:
-    """The `States` of a network: intact, and then after each of some losses alone."""
+    """The `States` of a network: intact, and then after each of some losses alone.
 
-    def __init__(self, net: Network, losses: Sequence[Loss]) -> None:
+    Under a cascade, `intact` is what stands before any loss, and `counted` flags the nodes that `surviving` counts.
+    """
+
+    def __init__(
+        self, net: Network, losses: Sequence[Loss], intact: Left | None = None, counted: np.ndarray | None = None
+    ) -> None:
         self.net, self.losses = net, losses
+        self.intact = Left.everything(net) if intact is None else intact
+        self.counted = np.ones(net.num_nodes, bool) if counted is None else counted
 
     @property
     def states(self) -> list[Loss]:
@@ -119,11 +131,19 @@ class Losses:
     @property
     def nodes_left(self) -> np.ndarray:
         """At least 1, so that a share of no nodes is 0."""
-        return np.array([max(1, state.nodes_left(self.net).sum()) for state in self.states], float)
+        return np.maximum(1.0, self._count_left(self.intact.nodes))
+
+    @property
+    def surviving(self) -> np.ndarray:
+        return self._count_left(self.intact.nodes & self.counted)[None] / np.count_nonzero(self.counted)
+
+    def _count_left(self, flags: np.ndarray) -> np.ndarray:
+        """How many of the flagged nodes each state keeps. No loss names a node twice."""
+        return np.count_nonzero(flags) - np.array([np.count_nonzero(flags[state.nodes]) for state in self.states])
 
     @cached_property
     def component_of(self) -> list[np.ndarray]:
-        return [state.components(self.net) for state in self.states]
+        return [self.intact.without(self.net, state).components(self.net) for state in self.states]
 
     @cached_property
     def components(self) -> Components:
@@ -146,44 +166,48 @@ class Losses:
     @property
     def driver_nodes(self) -> np.ndarray:
         require_controllability_within_reach(self.net, of_edges=False)
-        return self._for_each_state("controllability", self._drivers_after)
+        return self._for_each_state("controllability", self._drivers_in)
 
     @property
     def efficiency(self) -> np.ndarray:
         require_efficiency_within_reach(self.net, len(self.losses))
-        return self._for_each_state("efficiency", self._efficiency_after)
+        return self._for_each_state("efficiency", self._efficiency_in)
 
-    def _for_each_state(self, measure: str, evaluate: Callable[[Loss], float]) -> np.ndarray:
+    def _for_each_state(self, measure: str, evaluate: Callable[[Left], float]) -> np.ndarray:
         values, states = [], self.states
-        for value in in_parallel(evaluate, states):
+        for value in in_parallel(lambda loss: evaluate(self.intact.without(self.net, loss)), states):
             values.append(value)
             report(measure, len(values), len(states))
         return np.array([values])
 
-    def _drivers_after(self, loss: Loss) -> float:
-        net, is_left = self.net, loss.nodes_left(self.net)
+    def _drivers_in(self, left: Left) -> float:
+        net, is_left = self.net, left.nodes
         if not is_left.any():
             return 0
         loops = net.loops[is_left[net.loops]]
-        edges = np.concatenate([net.links[loss.links_left(net)], np.column_stack([loops, loops])])
+        edges = np.concatenate([net.links[left.links], np.column_stack([loops, loops])])
         new_index = np.cumsum(is_left) - 1
         return driver_nodes(Network.from_edges(new_index[edges], int(is_left.sum()), net.directed)) or np.nan
 
-    def _efficiency_after(self, loss: Loss) -> float:
-        return efficiency(
-            self.net, np.flatnonzero(loss.nodes_left(self.net)), np.flatnonzero(loss.links_left(self.net))
-        )
+    def _efficiency_in(self, left: Left) -> float:
+        return efficiency(self.net, np.flatnonzero(left.nodes), np.flatnonzero(left.links))
 
 
 def connected_pairs(sizes: np.ndarray) -> np.ndarray:
     return sizes * (sizes - 1) // 2
 
 
-def measures_for(net: Network, losses: int, asked: Sequence[str] | None) -> list[str]:
-    """Those that were asked for, or else all that the network has and can afford."""
+def measures_for(net: Network, losses: int, asked: Sequence[str] | None, leading: str | None = None) -> list[str]:
+    """Those that were asked for, or else all that the network has and can afford. A cascade's `leading` one is first."""
     if asked is not None:
         return list(chosen_measures(asked))
-    names = [name for name in MEASURES if name != "served" or net.roles.supply is not None]
-    if losses * net.num_nodes * (net.num_nodes + net.num_edges) > AFFORDABLE_WORK:
-        return [name for name in names if name not in COSTLY_MEASURES]
-    return names
+    left_out = {"surviving"} if net.roles.supply is not None else {"surviving", "served"}
+    size = net.num_nodes + net.num_edges
+    if losses * net.num_nodes * size > AFFORDABLE_WORK:
+        left_out.update(COSTLY_MEASURES)
+    names = [name for name in MEASURES if name not in left_out]
+    if leading is None:
+        return names
+    if leading == "surviving" and losses * size > AFFORDABLE_COMPONENTS:
+        return [leading]
+    return list(dict.fromkeys([leading, *names]))

@@ -39,6 +39,14 @@ class Timeline(NamedTuple):
         """What is not `left` is lost at step 0."""
         return cls(np.where(left.nodes, NEVER, 0), np.where(left.links, NEVER, 0))
 
+    def of(self, of_edges: bool) -> np.ndarray:
+        return self.links if of_edges else self.nodes
+
+    @property
+    def left(self) -> Left:
+        """What stands at the end."""
+        return Left(self.nodes == NEVER, self.links == NEVER)
+
     def record(self, step: int, left: Left) -> None:
         """All that stood so far, and is not `left`, is lost at this step."""
         self.nodes[~left.nodes & (self.nodes == NEVER)] = step
@@ -98,9 +106,20 @@ class Cascade(ABC):
             yield left
             stop_if_abandoned()
 
+    def timeline_of(self, loss: Loss) -> Timeline:
+        """When each node and link is lost: `loss` itself at step 1, and what fails in round r at step 1 + r."""
+        timeline, left = Timeline.starting_from(self.intact), self.intact.without(self.net, loss)
+        for step, state in enumerate(chain([left], self.rounds(left)), start=1):
+            timeline.record(step, state)
+        return timeline
+
     def settled(self, left: Left) -> Left:
         """What is left once the cascade has ended."""
         return deque(chain([left], self.rounds(left)), maxlen=1).pop()
+
+    def caused_by(self, loss: Loss) -> Loss:
+        """All that the intact network loses: `loss`, and what fails in its cascade."""
+        return self.intact.lost_until(self.net, self.after(loss))
 
     def after(self, loss: Loss, left: Left | None = None) -> Left:
         """What a loss and its cascade leave of the intact network, or of an earlier cascade's end."""

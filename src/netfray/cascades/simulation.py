@@ -8,23 +8,29 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from netfray.attacks.control import require_controllability_within_reach
-from netfray.attacks.damage import Damage, checked_points
-from netfray.attacks.measures import chosen_measures
+from netfray.attacks.damage import checked_points
+from netfray.attacks.measures import States, chosen_measures
 from netfray.attacks.orders import ATTACKS, Options, plan_any_attack, run_seeds
 from netfray.attacks.own_orders import read_own_order
 from netfray.attacks.own_scores import Scorer, Scores, are_scores
 from netfray.attacks.runs import Moments, over_runs
-from netfray.errors import InputError, choose
+from netfray.attacks.scores import curve_table, extinction_scores, robustness_scores, score_table
+from netfray.cascades.aftermath import CascadingDamage
+from netfray.cascades.attacker import NoCascade, Run, plan_runs
+from netfray.cascades.catalogue import CASCADES, cascade_on
+from netfray.cascades.mechanism import Cascade, Settings
+from netfray.compute import in_parallel
+from netfray.errors import InputError, choose, option
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
 from netfray.networks.roles import require_supply
+from netfray.progress import reporting
 from netfray.seeds import Seed
 
 type By = str | Scores | Scorer | Nodes | Edges
 
 DEFAULT_MEASURES = ("connectivity", "largest_component")
-SCORES = ("R", "ANC", "threshold", "mean_served")
 
 
 class Simulation(NamedTuple):
@@ -54,7 +60,7 @@ class Simulation(NamedTuple):
 def simulate(
     net: NetworkLike,
     by: By = "degree",
-    measures: Sequence[str] = DEFAULT_MEASURES,
+    measures: Sequence[str] | None = None,
     runs: int = 1,
     seed: Seed = 0,
     *,
@@ -64,6 +70,13 @@ def simulate(
     edges: bool = False,
     points: ArrayLike | None = None,
     share: float = 0.5,
+    among: Nodes | Edges | None = None,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> Simulation:
     """Attack a network, and get its curves, its scores and the order from the same runs.
 
@@ -73,9 +86,9 @@ def simulate(
     by : str, dict, Series, function or list
         The name of an attack, a score for each label, a function that scores the network that is left, or an
         order of your own. The highest score goes first.
-    measures : list of str
-        Any of `largest_component`, `connectivity`, `controllability`, `pairs`, `components`, `efficiency` and
-        `served`.
+    measures : list of str, optional
+        Any of `largest_component`, `connectivity`, `controllability`, `pairs`, `components`, `efficiency`, `served`
+        and `surviving`. By default the first two, and the one that tells most about the cascade.
     runs : int
         How many random orders or tie-breaks to average.
     seed : int, Generator or None
@@ -85,6 +98,11 @@ def simulate(
         As in `curve`.
     share : float
         `threshold` is the fraction removed when the largest component first holds under this share of all nodes.
+    among : list or str, optional
+        Attack only these nodes or links, or this side of a two-mode network. Fractions and means are then over them.
+    cascade, tolerance, capacity, provider, needs, layer : optional
+        As in `fail`. Each removal's cascade ends before the next removal. An attack scores what the cascades have
+        left, and passes over what has failed; an order of your own is followed as it is.
 
     Returns
     -------
@@ -97,7 +115,9 @@ def simulate(
     [33  0] 0.131
     """
     naming, seeds, fractions = Naming(net), run_seeds(seed, runs), checked_points(points)
-    functions = chosen_measures(measures)
+    settings = Settings(tolerance, capacity, provider, needs, layer)
+    model, options = cascade_on(naming, cascade, settings), Options(recalculate, batch, sources)
+    functions = chosen_measures(default_measures(cascade) if measures is None else measures)
     if not 0 < share <= 1:
         raise InputError(f"share must be above 0 and at most 1, not {share}")
     if "served" in functions:
@@ -107,33 +127,54 @@ def simulate(
     if "controllability" in functions:
         require_controllability_within_reach(naming.net, of_edges)
 
-    items = naming.net.num_links if of_edges else naming.net.num_nodes
+    may_go = _within_reach(naming, among, model, of_edges)
+    own_order = None
     if is_own_order:
-        order, removals = read_own_order(naming, by, of_edges)
-        sample, seeds = lambda _: order[None], seeds[:1]
+        full_order, given = read_own_order(naming, by, of_edges)
+        own_order, seeds = full_order[:given], seeds[:1]
+        may_go = _widened(may_go, own_order, is_chosen=among is not None)
+    items = int(np.count_nonzero(may_go))
+    removals = items if own_order is None else len(own_order)
+    # Once all nodes are removed, nothing is left to measure.
+    steps = items if not of_edges and may_go.all() else items + 1
+
+    def evaluate(order: np.ndarray, states: States) -> tuple[np.ndarray, dict[str, Moments]]:
+        values = {name: function(states)[:, : removals + 1] for name, function in functions.items()}
+        scores = robustness_scores(states, items, removals, share)
+        if model is not None and model.measure == "surviving":
+            scores |= extinction_scores(states, items, removals)
+        return order, {name: Moments.of(rows) for name, rows in (values | scores).items()}
+
+    if model is None and among is None:
+        sample = (lambda _: full_order[None]) if is_own_order else plan_any_attack(naming, by, options)
+        blocks = over_runs(
+            lambda damage: evaluate(damage.orders[0, :removals], damage), naming.net, sample, seeds, of_edges, fractions
+        )
     else:
-        sample, removals = plan_any_attack(naming, by, Options(recalculate, batch, sources)), items
+        follower = model or NoCascade(naming, settings)
+        if own_order is None:
+            run_with = plan_runs(naming, by, options, follower, may_go, of_edges)
+        else:
+            run_with = lambda _: Run(own_order, follower.along(own_order, of_edges))  # noqa: E731
 
-    def evaluate(damage: Damage) -> tuple[np.ndarray, dict[str, Moments]]:
-        values = {name: function(damage)[:, : removals + 1] for name, function in functions.items()}
-        values["scores"] = _scores(damage, removals, share)
-        return damage.orders[0], {name: Moments.of(rows) for name, rows in values.items()}
+        def evaluate_run(seed: int) -> tuple[np.ndarray, dict[str, Moments]]:
+            order, timeline = run_with(seed)
+            return evaluate(order, CascadingDamage(follower, timeline, items, steps, fractions))
 
-    blocks = over_runs(evaluate, naming.net, sample, seeds, of_edges, fractions)
+        blocks = reporting("runs", in_parallel(evaluate_run, seeds), len(seeds))
+
     first_order, totals = next(blocks)
     for _, block in blocks:
         totals = {name: totals[name].merge(block[name]) for name in totals}
-
-    scores = totals.pop("scores")
-    steps = removals + 1 if of_edges else min(removals + 1, items)
+    curves = {name: totals.pop(name) for name in functions}
     named = naming.links if of_edges else naming.nodes
-    return Simulation(_curve_table(totals, steps, items), _score_table(scores), named(first_order[:removals]))
+    return Simulation(curve_table(curves, min(removals + 1, steps), items), score_table(totals), named(first_order))
 
 
 def attack(
     net: NetworkLike,
     by: By = "degree",
-    measures: Sequence[str] = DEFAULT_MEASURES,
+    measures: Sequence[str] | None = None,
     runs: int = 1,
     seed: Seed = 0,
     *,
@@ -142,12 +183,21 @@ def attack(
     sources: int | None = None,
     edges: bool = False,
     points: ArrayLike | None = None,
+    among: Nodes | Edges | None = None,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> pd.DataFrame:
     """Attack a network, and measure it after each removal.
 
     Parameters
     ----------
-    net, by, measures, runs, seed, recalculate, batch, sources, edges, points : optional
+    net, by, measures, runs, seed, recalculate, batch, sources, edges, points, among : optional
+        As in `simulate`.
+    cascade, tolerance, capacity, provider, needs, layer : optional
         As in `simulate`.
 
     Returns
@@ -163,7 +213,23 @@ def attack(
     1        1       0.2    0.2        0.0
     """
     return simulate(
-        net, by, measures, runs, seed, recalculate=recalculate, batch=batch, sources=sources, edges=edges, points=points
+        net,
+        by,
+        measures,
+        runs,
+        seed,
+        recalculate=recalculate,
+        batch=batch,
+        sources=sources,
+        edges=edges,
+        points=points,
+        among=among,
+        cascade=cascade,
+        tolerance=tolerance,
+        capacity=capacity,
+        provider=provider,
+        needs=needs,
+        layer=layer,
     ).curves
 
 
@@ -178,12 +244,21 @@ def summary(
     batch: int = 1,
     sources: int | None = None,
     edges: bool = False,
+    among: Nodes | Edges | None = None,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> pd.Series:
     """Score how well a network stands an attack. Higher is more robust.
 
     Parameters
     ----------
-    net, by, runs, seed, share, recalculate, batch, sources, edges : optional
+    net, by, runs, seed, share, recalculate, batch, sources, edges, among : optional
+        As in `simulate`.
+    cascade, tolerance, capacity, provider, needs, layer : optional
         As in `simulate`.
 
     Returns
@@ -192,7 +267,8 @@ def summary(
         `R` (Schneider et al.), `ANC` and, for a network with a supply, `mean_served` are the means of
         `largest_component`, `pairs` and `served` after 1..N removals. `threshold` is the fraction removed when the
         largest component first holds under `share` of all nodes. Each has its `_std` over the runs. A score that a
-        partial order leaves open is NaN.
+        partial order leaves open is NaN. The cascade `dependency` adds `R50`, the fraction removed when half of
+        the nodes that `surviving` counts are gone, and the `area` under that curve.
 
     Examples
     --------
@@ -200,7 +276,23 @@ def summary(
     0.45
     """
     return simulate(
-        net, by, (), runs, seed, recalculate=recalculate, batch=batch, sources=sources, edges=edges, share=share
+        net,
+        by,
+        (),
+        runs,
+        seed,
+        recalculate=recalculate,
+        batch=batch,
+        sources=sources,
+        edges=edges,
+        share=share,
+        among=among,
+        cascade=cascade,
+        tolerance=tolerance,
+        capacity=capacity,
+        provider=provider,
+        needs=needs,
+        layer=layer,
     ).summary
 
 
@@ -211,32 +303,39 @@ def _removes_links(by: By, edges: bool) -> bool:
     return of_edges
 
 
-def _scores(damage: Damage, removals: int, share: float) -> np.ndarray:
-    """(runs, scores), in the order of `SCORES`. Removing the last node leaves nothing, and so adds nothing."""
-    largest, pairs, _ = damage.components
-    nodes, items = damage.net.num_nodes, damage.orders.shape[1]
-    is_whole = removals >= largest.shape[1] - 1
-    divisor = items if is_whole and items else np.nan
-    steps_holding = np.count_nonzero(largest / nodes >= share, axis=1)
-    scores = [
-        largest[:, 1:].sum(axis=1) / nodes / divisor,
-        pairs[:, 1:].sum(axis=1, dtype=float) / max(1, pairs[0, 0]) / divisor,
-        np.where(steps_holding <= removals, steps_holding, np.nan) / (items or np.nan),
-    ]
-    if damage.net.roles.supply is not None and damage.net.demand.any():
-        scores.append(damage.served[:, 1:].sum(axis=1) / divisor)
-    return np.column_stack(scores)
+def default_measures(cascade: str | None) -> list[str]:
+    if cascade is None:
+        return list(DEFAULT_MEASURES)
+    return list(dict.fromkeys([choose("cascade", cascade, CASCADES).measure, *DEFAULT_MEASURES]))
 
 
-def _score_table(scores: Moments) -> pd.Series:
-    names = [name + suffix for name in SCORES[: len(scores.mean)] for suffix in ("", "_std")]
-    return pd.Series(np.column_stack([scores.mean, scores.spread]).ravel(), names)
+def _within_reach(naming: Naming, among: Nodes | Edges | None, model: Cascade | None, of_edges: bool) -> np.ndarray:
+    """A flag for each node, or link, that the attack may remove."""
+    net = naming.net
+    may_go = np.ones(net.num_links if of_edges else net.num_nodes, bool)
+    if among is None:
+        return may_go if model is None or of_edges else model.targets
+    chosen = naming.link_indices(among) if of_edges else _nodes_or_side(naming, among)
+    if not len(chosen):
+        raise InputError(f"{option('among')} names nothing to remove")
+    return np.isin(np.arange(len(may_go)), chosen)
 
 
-def _curve_table(curves: dict[str, Moments], steps: int, items: int) -> pd.DataFrame:
-    removed = np.arange(steps)
-    columns = {"removed": removed, "fraction": removed / max(1, items)}
-    for name, moments in curves.items():
-        columns[name] = moments.mean
-        columns[f"{name}_std"] = moments.spread
-    return pd.DataFrame(columns, copy=False)
+def _nodes_or_side(naming: Naming, among: Nodes) -> np.ndarray:
+    attributes = naming.net.node_attributes
+    if isinstance(among, str) and attributes is not None and "side" in attributes:
+        is_on_side = (attributes.side.astype(str) == among).to_numpy()
+        if is_on_side.any():
+            return np.flatnonzero(is_on_side)
+        if among not in naming.net.labels.tolist():
+            choose("side", among, dict.fromkeys(attributes.side.astype(str)))
+    return naming.node_indices(among)
+
+
+def _widened(may_go: np.ndarray, own_order: np.ndarray, is_chosen: bool) -> np.ndarray:
+    """An order that goes beyond a cascade's usual targets is an attack on all nodes."""
+    if may_go[own_order].all():
+        return may_go
+    if is_chosen:
+        raise InputError(f"the order removes something that {option('among')} does not name")
+    return np.ones_like(may_go)

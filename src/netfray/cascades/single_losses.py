@@ -10,7 +10,7 @@ import numpy as np
 
 from netfray.attacks.percolation import Components
 from netfray.attacks.served import share_of_demand
-from netfray.cascades.losses import Loss, Losses, connected_pairs
+from netfray.cascades.losses import Left, Loss, Losses, connected_pairs
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.cuts import NO_PARENT, depth_first_forest, roots_of, subtree_sums
 from netfray.networks.network import Network
@@ -20,7 +20,7 @@ class SingleLosses(Losses):
     """The `States` of a network: intact, and then without each node, or without each row of `net.links`."""
 
     def __init__(self, net: Network, of_edges: bool) -> None:
-        self.net, self.of_edges = net, of_edges
+        self.net, self.of_edges, self.intact = net, of_edges, Left.everything(net)
         lists = Adjacency.from_arcs(net.links, net.num_nodes, both_ways=True)
         self.forest = forest = depth_first_forest(*lists, np.ones(net.num_nodes, bool))
         self.roots = np.flatnonzero(forest.parents == NO_PARENT)
@@ -48,6 +48,11 @@ class SingleLosses(Losses):
     def nodes_left(self) -> np.ndarray:
         after = self.net.num_nodes if self.of_edges else max(1, self.net.num_nodes - 1)
         return _intact_then(self.net.num_nodes, np.full(self.items, float(after)))[0]
+
+    @property
+    def surviving(self) -> np.ndarray:
+        nodes = self.net.num_nodes
+        return _intact_then(nodes, np.full(self.items, nodes if self.of_edges else nodes - 1)) / nodes
 
     @cached_property
     def components(self) -> Components:
