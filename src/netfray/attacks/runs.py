@@ -19,18 +19,22 @@ LEAST_BLOCKS = 8
 STABLE_RUNS = (1000, 500, 200, 100, 50, 20, 10)
 # Runs times (nodes + edges) that take about a second for the measures of components.
 STABLE_WORK = 100_000_000
+EXTRA_WORK_PER_UNIT = 30  # of `STABLE_WORK`, which lets cascades take about ten seconds
 # How many times dearer than its components a run's driver nodes are, measured on random networks of 1,000 nodes.
 DRIVER_COST = {"directed": 15, "undirected": 500}
 
 
-def stable_runs(net: Network, measures: Collection[str]) -> int:
-    """How many random runs the commands average by default. Large networks get fewer, and scatter less."""
+def stable_runs(net: Network, measures: Collection[str], extra_work: float = 0) -> int:
+    """How many random runs the commands average by default. Large networks get fewer, and scatter less.
+
+    `extra_work` is what a run costs besides its measures, in links visited.
+    """
     cost = 1
     if "controllability" in measures:
         cost += DRIVER_COST["directed" if net.directed else "undirected"]
     if "efficiency" in measures:
         cost += net.num_nodes
-    work = cost * (net.num_nodes + net.num_edges)
+    work = cost * (net.num_nodes + net.num_edges) + extra_work / EXTRA_WORK_PER_UNIT
     return next((runs for runs in STABLE_RUNS if runs * work <= STABLE_WORK), STABLE_RUNS[-1])
 
 

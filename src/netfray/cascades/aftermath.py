@@ -109,7 +109,7 @@ class CascadingDamage:
 
     @cached_property
     def _unrolled(self) -> Damage:
-        """A plain attack that removes all that is lost in its order: the nodes or, if some links fail alone, the links."""
+        """A plain attack in the order in which the nodes are lost or, if some links fail alone, the links."""
         nodes, links = self.timeline
         first, second = self.net.links.T
         of_edges = bool((links < np.minimum(nodes[first], nodes[second])).any())

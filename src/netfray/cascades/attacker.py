@@ -109,7 +109,7 @@ def _run_by_ranking_anew(
 def _ranking(
     naming: Naming, by: object, options: Options, left: Left, of_edges: bool, rng: np.random.Generator
 ) -> np.ndarray:
-    """The nodes or links that are left, from the highest score down. A function gets the kind of graph that it knows."""
+    """The nodes or links that are left, from the highest score down. A function gets its own kind of graph."""
     residual = without(naming.net, np.flatnonzero(~left.nodes), np.flatnonzero(~left.links))
     graph = residual.to_networkx() if callable(by) and naming.is_networkx else residual
     sample = plan_any_attack(Naming(graph), by, options._replace(recalculate=False))

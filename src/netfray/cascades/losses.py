@@ -198,7 +198,7 @@ def connected_pairs(sizes: np.ndarray) -> np.ndarray:
 
 
 def measures_for(net: Network, losses: int, asked: Sequence[str] | None, leading: str | None = None) -> list[str]:
-    """Those that were asked for, or else all that the network has and can afford. A cascade's `leading` one is first."""
+    """Those that were asked for, or else all that the network has and can afford. A cascade's `leading` one first."""
     if asked is not None:
         return list(chosen_measures(asked))
     left_out = {"surviving"} if net.roles.supply is not None else {"surviving", "served"}

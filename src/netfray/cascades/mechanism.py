@@ -90,6 +90,11 @@ class Cascade(ABC):
         """What a typical call of `after` costs, in links visited, of which a core does some 3e8 a second."""
         return WORK_PER_CALL + WORK_PER_SIZE * (self.net.num_nodes + self.net.num_links)
 
+    @property
+    def attack_work(self) -> float:
+        """What `along` costs for a whole order, in the same unit. The cascades get cheaper as the network shrinks."""
+        return self.work * self.net.num_nodes / 4
+
     def columns(self, left: Left) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """What else to tell of each node and of each link in this state, such as its load."""
         return {}, {}

@@ -1,24 +1,29 @@
 """`netfray attack`."""
 
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from typer import Context, Option
 
 from netfray.attacks.measures import MEASURES
 from netfray.attacks.orders import ATTACKS
 from netfray.attacks.runs import stable_runs
+from netfray.cascades.catalogue import CASCADES, cascade_on
+from netfray.cascades.mechanism import Settings
 from netfray.cascades.simulation import DEFAULT_MEASURES, Simulation, simulate
 from netfray.cli.attack_tables import curve_samples, explain_scores, score_table
+from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, Tolerance, cascade_keywords
 from netfray.cli.console import print_json, showing_progress
 from netfray.cli.flags import Json, Plot, Seed, chosen_names, numbers_in, one_of
 from netfray.cli.network_file import NetworkFile
 from netfray.cli.outputs import check_outputs, draw, require_room_in
 from netfray.compute import in_parallel
-from netfray.errors import InputError
+from netfray.errors import InputError, choose
 from netfray.formats.orders import order_table, read_order
 from netfray.formats.spreadsheets import write_csv
+from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.progress import report
 
@@ -27,6 +32,7 @@ EXAMPLES = [
     "netfray attack grid.csv --by random --by degree --plot curves.png",
     "netfray attack roads.graphml --length length --by betweenness -o curve.csv --save-order order.csv",
     "netfray attack grid.csv --order order.csv --measure controllability",
+    "netfray attack pollinators.csv --two-mode --cascade dependency --provider row --by random --by degree",
 ]
 OWN_ORDER = "order"  # what the attack from --order is called
 
@@ -72,11 +78,20 @@ def command(
     points: Annotated[
         str | None, Option(metavar="X,Y,...", help="Fractions at which to measure efficiency; every 5% by default.")
     ] = None,
+    among: Annotated[
+        str | None, Option(metavar="SIDE|FILE", help="Attack only one side of a two-mode network, or those in a list.")
+    ] = None,
+    cascade: CascadeName = None,
+    tolerance: Tolerance = None,
+    capacity: Capacity = None,
+    provider: Provider = None,
+    needs: Needs = None,
+    layer: Layer = None,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
     source: NetworkFile = context.obj
-    check_outputs(output, save_order, plot=plot, inputs=[*source.paths, order])
+    check_outputs(output, save_order, plot=plot, inputs=[*source.paths, order, among, layer])
     attacks = chosen_names("attack", by, ATTACKS)
     if order:
         attacks.append(OWN_ORDER)
@@ -89,9 +104,12 @@ def command(
     jobs = [(name, attack) for name in networks for attack in attacks]
     if save_order and (len(jobs) > 1 or runs not in (None, 1)):
         raise InputError("--save-order needs a single run of one attack on one network")
+    keywords = cascade_keywords(
+        source, cascade, layer, tolerance=tolerance, capacity=capacity, provider=provider, needs=needs
+    )
     measures = shown
     if not shown:
-        shown = _leading_measures(networks)
+        shown = _leading_measures(networks, cascade)
         measures = list(dict.fromkeys([*DEFAULT_MEASURES, *shown]))
 
     def run(job: tuple[str, str]) -> Result:
@@ -102,7 +120,9 @@ def command(
             count = 1
         else:
             removals, of_edges = None, ATTACKS[attack].of_edges
-            count = stable_runs(net, measures) if ATTACKS[attack].is_random and not save_order else 1
+            count = 1
+            if ATTACKS[attack].is_random and not save_order:
+                count = _stable_runs(net, measures, keywords)
         count = count if runs is None else runs
         simulation = simulate(
             net,
@@ -116,6 +136,8 @@ def command(
             edges=of_edges,
             points=fractions,
             share=share,
+            among=_side_or_list(among, net, of_edges),
+            **keywords,
         )
         return Result(name, attack, count, of_edges, simulation)
 
@@ -140,10 +162,27 @@ def command(
         _print(results, shown, fractions, share, has_several_networks=len(networks) > 1)
 
 
-def _leading_measures(networks: dict[str, Network]) -> list[str]:
+def _leading_measures(networks: dict[str, Network], cascade: str | None) -> list[str]:
+    if cascade is not None and choose("cascade", cascade, CASCADES).measure == "surviving":
+        return ["surviving"]
     if all(net.roles.supply is not None for net in networks.values()):
         return ["served", "largest_component"]
     return ["largest_component"]
+
+
+def _stable_runs(net: Network, measures: list[str], keywords: dict[str, Any]) -> int:
+    settings = Settings(**{name: keywords[name] for name in Settings._fields})
+    model = cascade_on(Naming(net), keywords["cascade"], settings)
+    return stable_runs(net, measures, extra_work=0 if model is None else model.attack_work)
+
+
+def _side_or_list(among: str | None, net: Network, of_edges: bool) -> str | np.ndarray | None:
+    if among is None or not (Path(among).is_file() or Path(among).suffix):
+        return among
+    items, are_links = read_order(Path(among), net, of_edges)
+    if are_links != of_edges:
+        raise InputError(f"{among} must list {'links' if of_edges else 'nodes'}, since the attack removes those")
+    return items
 
 
 def _is_meant_for_others(approximation: str, attack: str, attacks: list[str]) -> bool:

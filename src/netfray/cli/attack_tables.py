@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from netfray.cascades.simulation import SCORES, Simulation
+from netfray.attacks.scores import SCORES
+from netfray.cascades.simulation import Simulation
 
 SHOWN_FRACTIONS = [0, 0.05, 0.1, 0.25, 0.5]
 # Shown too if an attack halves the network before the first of the usual fractions.
@@ -67,6 +68,8 @@ def explain_scores(simulations: dict[str, Simulation], share: float) -> str:
     ]
     if any("mean_served" in simulation.summary for simulation in simulations.values()):
         lines.append("mean_served: the mean share of the demand that is served over the attack.")
+    if any("R50" in simulation.summary for simulation in simulations.values()):
+        lines.insert(0, "R50: the fraction removed when half are gone. area: under the curve of those surviving.")
     return "\n".join(lines)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -30,8 +30,13 @@ Needs = Annotated[
 Layer = Annotated[str | None, Option(metavar="FILE", help="For coupled: the other layer, matched by label.")]
 
 
+def cascade_keywords(source: NetworkFile, cascade: str | None, layer: str | None, **settings: object) -> dict[str, Any]:
+    """The flags as the library's keywords."""
+    return {"cascade": cascade, "layer": read_layer(source, layer), **settings}
+
+
 def read_layer(source: NetworkFile, layer: str | None) -> Network | None:
-    """Only its links count. It is read with the flags that describe a file's form, if its name ends like the first's."""
+    """Only its links count. If its name ends like the first file's, the flags that describe that one's form apply."""
     if layer is None:
         return None
     other = NetworkFile(layer)

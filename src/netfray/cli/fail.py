@@ -1,5 +1,7 @@
 """`netfray fail`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,25 +10,30 @@ import pandas as pd
 from typer import Context, Option
 
 from netfray.attacks.measures import MEASURES
-from netfray.cascades.contingencies import KINDS, RANKED_BY, contingencies
+from netfray.cascades.contingencies import KINDS, contingencies
 from netfray.cascades.failure import Outcome, fail
 from netfray.cascades.losses import COSTLY_MEASURES
+from netfray.cascades.sweep import TOLERANCES, tolerance_sweep
+from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, cascade_keywords
 from netfray.cli.console import print_json, showing_progress
+from netfray.cli.fail_tables import failures_by_round, nodes_in, print_contingencies, print_outcome, print_sweep
 from netfray.cli.flags import Json, chosen_names, links_named, numbers_in, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs
-from netfray.errors import InputError, counted
+from netfray.cli.outputs import check_outputs, draw_sweep
+from netfray.errors import InputError
 from netfray.formats.orders import read_order
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.lookup import find_labels
+from netfray.networks.network import Network
 
 EXAMPLES = [
     "netfray fail bundled:lesmis --node Valjean --edge Myriel,Napoleon",
     "netfray fail lines.csv --node-table buses.csv --demand mw --supply capacity --edge L7 -o states.csv",
     "netfray fail streets.graphml --within=-122.23,37.82,0.3",
     "netfray fail water.inp --each edges -o table.csv",
+    "netfray fail case118.m --edge 8,5 --cascade power --save-edges lines.csv",
+    "netfray fail bundled:lesmis --each nodes --cascade load --sweep --plot sweep.png",
 ]
-SHOWN_ROWS = 15
 
 
 def command(
@@ -54,109 +61,112 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="CSV", help="Write each node's state, or the table of --each.")
     ] = None,
+    save_edges: Annotated[Path | None, Option(metavar="CSV", help="Write each link's state.")] = None,
+    cascade: CascadeName = None,
+    tolerance: Annotated[
+        str | None,
+        Option(
+            metavar="X[,Y,...]",
+            help="For loads and power: a capacity is 1 + X times the intact load. Several make a sweep.",
+        ),
+    ] = None,
+    capacity: Capacity = None,
+    provider: Provider = None,
+    needs: Needs = None,
+    layer: Layer = None,
+    sweep: Annotated[bool, Option("--sweep", help="With --each: which tolerance contains the worst failure?")] = False,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the sweep, as .png, .svg or .pdf.")] = None,
     as_json: Json = False,
 ) -> None:
     source: NetworkFile = context.obj
-    check_outputs(output, inputs=[*source.paths, listed])
+    check_outputs(output, save_edges, plot=plot, inputs=[*source.paths, listed, layer])
     if bool(each) == bool(node or edge or listed or within):
         raise InputError("say what fails with --node, --edge, --from or --within, or else use --each nodes|edges")
     measures = chosen_names("measure", measure, MEASURES) or None
     circle = None if within is None else tuple(numbers_in("--within", within, "7.1,50.7,25"))
+    tolerances = [] if tolerance is None else numbers_in("--tolerance", tolerance, "0.2")
+    sweep = sweep or len(tolerances) > 1
+    if sweep and not (each and cascade):
+        raise InputError("a sweep over several tolerances needs --each and --cascade; write a decimal point as in 0.2")
+    if sweep and (capacity or provider or needs or layer or len(measures or []) > 1):
+        raise InputError("a sweep takes one --measure, and no setting of the cascade but --tolerance")
+    if plot and not sweep:
+        raise InputError("--plot draws a --sweep; netfray report draws a cascade on a map")
+    if save_edges and each:
+        raise InputError("--save-edges goes with one failure; -o writes the table of --each")
     name, net = source.read_one()
+    keywords = cascade_keywords(
+        source,
+        cascade,
+        layer,
+        tolerance=min(tolerances, default=None),
+        capacity=capacity,
+        provider=provider,
+        needs=needs,
+    )
 
-    if each:
+    if each and cascade and sweep:
         with showing_progress():
-            table = contingencies(net, each.lower(), measures)
-        if output:
-            write_csv(table, output)
-        if as_json:
-            for row in table.to_dict("records"):
-                print_json(row)
-        else:
-            _print_contingencies(table, each.lower())
+            table = tolerance_sweep(
+                net, each.lower(), tolerances or TOLERANCES, cascade=cascade, measure=measures[0] if measures else None
+            )
+        if plot:
+            draw_sweep(plot, name, table)
+        _show_table(table, output, as_json, print_sweep)
+    elif each:
+        with showing_progress():
+            table = contingencies(net, each.lower(), measures, **keywords)
+        _show_table(table, output, as_json, partial(print_contingencies, each=each.lower()))
+        if not as_json:
             _note_left_out(table.attrs["intact"], measures)
-        return
-
-    nodes, links = find_labels(net, [label.strip() for label in node or []]), links_named(net, edge or [])
-    if listed:
-        items, of_edges = read_order(listed, net)
-        if of_edges:
-            links = np.append(links, items)
+    else:
+        nodes, links = _what_fails(net, node or [], edge or [], listed)
+        with showing_progress():
+            outcome = fail(net, nodes, links, within=circle, measures=measures, **keywords)  # type: ignore[arg-type]
+        if output:
+            write_csv(outcome.nodes, output)
+        if save_edges:
+            write_csv(outcome.edges, save_edges)
+        if as_json:
+            print_json({"network": name, **_as_record(outcome, has_cascade=cascade is not None)})
         else:
-            nodes = np.append(nodes, items)
-    with showing_progress():
-        outcome = fail(net, nodes, links, within=circle, measures=measures)  # type: ignore[arg-type]
+            print_outcome(outcome, has_cascade=cascade is not None)
+            _note_left_out(outcome.summary.to_dict(), measures)
+
+
+def _what_fails(
+    net: Network, labels: list[str], edges: list[str], listed: Path | None
+) -> tuple[np.ndarray, np.ndarray]:
+    nodes, links = find_labels(net, [label.strip() for label in labels]), links_named(net, edges)
+    if listed is None:
+        return nodes, links
+    items, of_edges = read_order(listed, net)
+    return (nodes, np.append(links, items)) if of_edges else (np.append(nodes, items), links)
+
+
+def _show_table(
+    table: pd.DataFrame, output: Path | None, as_json: bool, print_table: Callable[[pd.DataFrame], None]
+) -> None:
     if output:
-        write_csv(outcome.nodes, output)
+        write_csv(table, output)
     if as_json:
-        labels = {state: _nodes_in(state, outcome).label.tolist() for state in ("removed", "cut_off")}
-        print_json({"network": name, **outcome.summary, **labels})
+        for row in table.to_dict("records"):
+            print_json(row)
     else:
-        _print_outcome(outcome)
-        _note_left_out(outcome.summary.to_dict(), measures)
+        print_table(table)
 
 
-def _nodes_in(state: str, outcome: Outcome) -> pd.DataFrame:
-    return outcome.nodes[outcome.nodes.state == state]
-
-
-def _print_outcome(outcome: Outcome) -> None:
-    removed_links = (outcome.edges.state == "removed").sum()
-    print(f"Removed: {counted(removed_links, 'link')}, and {_described(_nodes_in('removed', outcome))}.\n")
-    measures = pd.DataFrame({"intact": outcome.intact, "afterwards": outcome.summary}).T
-    print(_formatted(measures).T.to_string(), end="\n\n")
-    cut_off = _nodes_in("cut_off", outcome)
-    if "demand" not in outcome.nodes:
-        _print_nodes("Cut off from the main part", cut_off)
-        return
-    _print_nodes("Cut off from every source", cut_off)
-    if outcome.summary.get("served", 0) < outcome.intact.get("served", 1):
-        short = _nodes_in("working", outcome).query("0 < served < 1 and demand > 0")
-        if len(short):
-            _print_nodes("Left with too little supply", short)
-
-
-def _print_nodes(title: str, nodes: pd.DataFrame) -> None:
-    """With a demand, the largest customers come first."""
-    print(f"{title}: {_described(nodes)}.")
-    if "demand" in nodes and len(nodes):
-        shown = nodes.nlargest(SHOWN_ROWS, "demand")[["label", "demand", "served"]]
-        print(shown.to_string(index=False, formatters={"served": "{:.0%}".format}))
-    else:
-        for label in nodes.label[:SHOWN_ROWS]:
-            print(f"  {label}")
-    if len(nodes) > SHOWN_ROWS:
-        print(f"... and {len(nodes) - SHOWN_ROWS:,} more; -o writes them all.")
-
-
-def _print_contingencies(table: pd.DataFrame, each: str) -> None:
-    intact = table.attrs["intact"]
-    if len(table):
-        worst = table[:SHOWN_ROWS]
-        if "largest_component" in worst:  # after one loss, connectivity says the same
-            worst = worst.drop(columns="connectivity", errors="ignore")
-        print(_formatted(worst).set_axis(range(1, len(worst) + 1)).to_string())
-    if len(table) > SHOWN_ROWS:
-        print(f"... of {len(table):,}; -o writes them all.")
-    print("\nIntact:", ", ".join(f"{name} {value:.4g}" for name, value in intact.items()) + ".")
-    leading = next(name for name in RANKED_BY if name in intact)
-    if each == "edges" or leading == "served":
-        changed = (table[leading] != intact[leading]).sum()
-        print(f"{changed:,} of the {len(table):,} single losses change {leading}.")
+def _as_record(outcome: Outcome, has_cascade: bool) -> dict[str, object]:
+    record = {**outcome.summary, **{state: nodes_in(state, outcome).label.tolist() for state in ("removed", "cut_off")}}
+    if has_cascade:
+        record["rounds"] = [
+            {"nodes": nodes.label.tolist(), "edges": links.filter(["id", "source", "target"]).to_dict("records")}
+            for nodes, links in failures_by_round(outcome).values()
+        ]
+    return record
 
 
 def _note_left_out(measured: dict[str, float], asked: list[str] | None) -> None:
-    if asked is None and COSTLY_MEASURES[0] not in measured:
-        print(f"Left out as slow at this size: {' and '.join(COSTLY_MEASURES)}; --measure asks for them.")
-
-
-def _formatted(table: pd.DataFrame) -> pd.DataFrame:
-    """Each measure as text: a whole number of components, and else four decimals."""
-    patterns = {name: "{:,.0f}" if name == "components" else "{:.4f}" for name in MEASURES if name in table}
-    return table.assign(**{name: table[name].map(pattern.format) for name, pattern in patterns.items()})
-
-
-def _described(nodes: pd.DataFrame) -> str:
-    if "demand" in nodes and len(nodes):
-        return f"{counted(len(nodes), 'node')} with a demand of {nodes.demand.sum():,.6g}"
-    return counted(len(nodes), "node")
+    left_out = [name for name in ("largest_component", *COSTLY_MEASURES) if name not in measured]
+    if asked is None and left_out:
+        print(f"Left out as slow at this size: {' and '.join(left_out)}; --measure asks for them.")

@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from netfray.errors import InputError
 from netfray.files import replacing
 from netfray.formats.sources import files_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 MOST_PLOTTED_NETWORKS = 10
@@ -48,5 +52,15 @@ def draw(
     """A panel per measure, and a line per (network, attack)."""
     from netfray.reports.plots import attack_figure  # matplotlib takes 0.3 s to import
 
+    save_figure(attack_figure(curves, measures, zoom, by_cost), plot)
+
+
+def draw_sweep(plot: Path, network: str, sweep: pd.DataFrame) -> None:
+    from netfray.reports.plots import sweep_figure
+
+    save_figure(sweep_figure(network, sweep), plot)
+
+
+def save_figure(figure: "Figure", plot: Path) -> None:
     with replacing(plot) as scratch:
-        attack_figure(curves, measures, zoom, by_cost).savefig(scratch, format=plot.suffix[1:].lower())
+        figure.savefig(scratch, format=plot.suffix[1:].lower())

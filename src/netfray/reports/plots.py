@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
 from netfray.errors import InputError
@@ -16,6 +17,7 @@ PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"]
 DASHES = ["-", "--", ":", "-."]
 # In the order in which `plot` prefers them.
 AXIS_NAMES = {
+    "surviving": "share surviving",
     "served": "demand served",
     "largest_component": "largest component / all nodes",
     "pairs": "connected pairs / those at the start",
@@ -24,8 +26,9 @@ AXIS_NAMES = {
     "components": "components",
     "connectivity": "largest component / nodes left",
 }
-FALLING_MEASURES = ("served", "largest_component", "pairs")
+FALLING_MEASURES = ("surviving", "served", "largest_component", "pairs")
 MOST_MARKED_POINTS = 30
+WIDE_RANGE = 20  # tolerances that span more than this factor get a logarithmic axis
 # In characters: what fits across a figure, and what a legend's sample of a line takes.
 LONGEST_TITLE, LEGEND_WIDTH, LEGEND_MARK_WIDTH = 70, 85, 8
 
@@ -48,8 +51,9 @@ def plot(curves: Curves | Mapping[str, Curves], measure: str | None = None, *, a
     ----------
     curves : Simulation, DataFrame or dict
         What `simulate`, `attack` or `predict` returned, or several of those by their names for the legend.
+        Or what `tolerance_sweep` returned.
     measure : str, optional
-        By default `served` or else `largest_component`, if the curves have it.
+        By default `surviving`, `served` or else `largest_component`, if the curves have it.
     ax : matplotlib.axes.Axes, optional
         By default pyplot's current axes.
 
@@ -73,6 +77,9 @@ def plot(curves: Curves | Mapping[str, Curves], measure: str | None = None, *, a
         from matplotlib import pyplot
 
         ax = pyplot.gca()
+    if isinstance(curves, pd.DataFrame) and "tolerance" in curves:
+        _draw_sweep(ax, curves)
+        return ax
     lines = _draw_panel(ax, tables, measure or shared[0], _end_of(tables))
     ax.set_xlabel("fraction removed")
     if isinstance(curves, Mapping):
@@ -102,6 +109,30 @@ def attack_figure(
     else:
         _add_legend(figure, lines, [f"{network}, {attack}" for network, attack in curves], loc="outside lower center")
     return figure
+
+
+def sweep_figure(network: str, sweep: pd.DataFrame) -> Figure:
+    figure = Figure((7, 4), dpi=150, layout="constrained")
+    _draw_sweep(figure.subplots(), sweep)
+    figure.suptitle(shortened(network, LONGEST_TITLE), parse_math=False)
+    return figure
+
+
+def _draw_sweep(panel: Axes, sweep: pd.DataFrame) -> None:
+    measure = sweep.columns[1]
+    lines = panel.plot(sweep.tolerance, sweep[measure], ".-", color=PALETTE[4])
+    lines += panel.plot(sweep.tolerance, sweep[f"{measure}_mean"], ".-", color=PALETTE[0])
+    names = ["worst single failure", "mean"]
+    if "without_cascade" in sweep.attrs:
+        lines.append(panel.axhline(sweep.attrs["without_cascade"], color="grey", ls=":"))
+        names.append("worst without a cascade")
+    if sweep.tolerance.min() > 0 and sweep.tolerance.max() > WIDE_RANGE * sweep.tolerance.min():
+        panel.set_xscale("log")
+        panel.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+    panel.xaxis.set_major_formatter(lambda tolerance, _: f"{100 * tolerance:g}%")
+    panel.set(xlabel="tolerance: spare capacity over the intact load", ylabel=AXIS_NAMES[measure], ylim=(0, 1.02))
+    panel.spines[["top", "right"]].set_visible(False)
+    _add_legend(panel, lines, names, loc="lower right")
 
 
 def _draw_panel(panel: Axes, tables: Sequence[pd.DataFrame], measure: str, end: float) -> list[Line2D]:
