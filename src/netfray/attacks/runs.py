@@ -71,7 +71,7 @@ class Moments(NamedTuple):
         offsets = values - values[0]
         shift = offsets.mean(axis=0)
         offsets -= shift
-        return cls(len(values), values[0] + shift, np.einsum("ij,ij->j", offsets, offsets))
+        return cls(len(values), values[0] + shift, np.einsum("i...,i...->...", offsets, offsets))
 
     def merge(self, other: "Moments") -> "Moments":
         runs, gap = self.runs + other.runs, other.mean - self.mean

@@ -1,7 +1,7 @@
 """The measures of what cascades leave: after separate losses, and along an attack."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import batched
 
@@ -57,7 +57,7 @@ class CascadingDamage:
     timeline: Timeline
     items: int
     steps: int
-    points: np.ndarray = EVERY_TWENTIETH
+    points: np.ndarray = field(default_factory=EVERY_TWENTIETH.copy)
 
     @property
     def net(self) -> Network:
