@@ -69,9 +69,12 @@ def _adapts(naming: Naming, by: object, options: Options) -> bool:
 
 
 def _run_in_fixed_order(sample: Sampler, cascade: Cascade, may_go: np.ndarray, of_edges: bool, seed: int) -> Run:
-    """To remove what has failed changes nothing, so those steps are dropped afterwards."""
     [order] = sample(np.array([seed], np.uint64))
-    order = order[may_go[order]]
+    return passing_over_failures(cascade, order[may_go[order]], of_edges)
+
+
+def passing_over_failures(cascade: Cascade, order: np.ndarray, of_edges: bool) -> Run:
+    """To remove what has failed changes nothing, so those steps are dropped afterwards."""
     timeline = cascade.along(order, of_edges)
     was_standing = timeline.of(of_edges)[order] == np.arange(1, len(order) + 1)
     if was_standing.all():

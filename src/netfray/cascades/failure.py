@@ -117,7 +117,7 @@ def fail(
     naming, settings = Naming(net), Settings(tolerance, capacity, provider, needs, layer)
     model = cascade_on(naming, cascade, settings) or NoCascade(naming, settings)
     network = naming.net
-    timeline = model.timeline_of(_loss(naming, nodes, edges, within))
+    timeline = _timeline(model, _loss(naming, nodes, edges, within))
     left = timeline.left
     states = Losses(network, [model.intact.lost_until(network, left)], model.intact, model.counted)
     names = measures_for(network, 1, measures, model.measure if cascade else None)
@@ -151,6 +151,16 @@ def _loss(naming: Naming, nodes: Nodes, edges: Edges, within: tuple[float, float
     if within is not None:
         lost_nodes = np.append(lost_nodes, nodes_within(naming.net, within))
     return Loss(lost_nodes, lost_links)
+
+
+def _timeline(model: Cascade, loss: Loss) -> Timeline:
+    """Step 0 is the intact network, and the rounds begin with the removal."""
+    rounds = model.by_round(model.intact.without(model.net, loss))
+    nodes, links = (
+        np.where(was_intact, np.minimum(lost_in, NEVER - REMOVAL_STEP) + REMOVAL_STEP, 0)
+        for was_intact, lost_in in zip(model.intact, rounds, strict=True)
+    )
+    return Timeline(nodes, links)
 
 
 def _states(lost_at: np.ndarray, is_cut_off: np.ndarray) -> pd.DataFrame:

@@ -91,6 +91,11 @@ class Cascade(ABC):
         return WORK_PER_CALL + WORK_PER_SIZE * (self.net.num_nodes + self.net.num_links)
 
     @property
+    def single_work(self) -> float:
+        """What `failures_after_each` costs for each item, in the same unit."""
+        return self.work
+
+    @property
     def attack_work(self) -> float:
         """What `along` costs for a whole order, in the same unit. The cascades get cheaper as the network shrinks."""
         return self.work * self.net.num_nodes / 4
@@ -111,20 +116,16 @@ class Cascade(ABC):
             yield left
             stop_if_abandoned()
 
-    def timeline_of(self, loss: Loss) -> Timeline:
-        """When each node and link is lost: `loss` itself at step 1, and what fails in round r at step 1 + r."""
-        timeline, left = Timeline.starting_from(self.intact), self.intact.without(self.net, loss)
-        for step, state in enumerate(chain([left], self.rounds(left)), start=1):
-            timeline.record(step, state)
+    def by_round(self, left: Left) -> Timeline:
+        """The round in which each node and link fails. What is not `left` is lost at step 0."""
+        timeline = Timeline.starting_from(left)
+        for number, state in enumerate(self.rounds(left), start=1):
+            timeline.record(number, state)
         return timeline
 
     def settled(self, left: Left) -> Left:
         """What is left once the cascade has ended."""
         return deque(chain([left], self.rounds(left)), maxlen=1).pop()
-
-    def caused_by(self, loss: Loss) -> Loss:
-        """All that the intact network loses: `loss`, and what fails in its cascade."""
-        return self.intact.lost_until(self.net, self.after(loss))
 
     def after(self, loss: Loss, left: Left | None = None) -> Left:
         """What a loss and its cascade leave of the intact network, or of an earlier cascade's end."""

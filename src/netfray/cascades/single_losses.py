@@ -12,7 +12,7 @@ from netfray.attacks.percolation import Components
 from netfray.attacks.served import share_of_demand
 from netfray.cascades.losses import Left, Loss, Losses, connected_pairs
 from netfray.networks.adjacency import Adjacency
-from netfray.networks.cuts import NO_PARENT, depth_first_forest, roots_of, subtree_sums
+from netfray.networks.cuts import NO_PARENT, bridges_of, depth_first_forest, roots_of, subtree_sums
 from netfray.networks.network import Network
 
 
@@ -26,12 +26,8 @@ class SingleLosses(Losses):
         self.roots = np.flatnonzero(forest.parents == NO_PARENT)
         # Losing item `cut_by[i]` cuts off the subtree under `tops[i]`. Each item lies in the component of `root_of`.
         if of_edges:
-            first, second = net.links.T
-            children = np.where(forest.parents[first] == second, first, second)
-            is_tree_link = forest.parents[children] == first + second - children
-            self.cut_by = np.flatnonzero(is_tree_link & forest.hangs_on_link[children])
-            self.tops = children[self.cut_by]
-            self.root_of = roots_of(forest)[first]
+            self.cut_by, self.tops = bridges_of(forest, net.links)
+            self.root_of = roots_of(forest)[net.links[:, 0]]
         else:
             self.tops = np.flatnonzero(forest.hangs_on_parent)
             self.cut_by = forest.parents[self.tops]

@@ -6,6 +6,9 @@ from typing import Annotated
 import numpy as np
 from typer import Context, Option
 
+from netfray.cascades.catalogue import cascade_on
+from netfray.cascades.mechanism import Settings
+from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, Tolerance, read_layer
 from netfray.cli.console import showing_progress
 from netfray.cli.flags import Json, Plot, Seed, links_named
 from netfray.cli.network_file import NetworkFile
@@ -17,9 +20,9 @@ from netfray.cli.searching import (
     Objective,
     Output,
     Result,
-    Rivals,
     Target,
     costs_file,
+    find,
     goal_of,
 )
 from netfray.errors import InputError
@@ -27,7 +30,7 @@ from netfray.formats.costs import read_link_costs
 from netfray.formats.orders import read_order
 from netfray.keynodes.posing import link_problem
 from netfray.keynodes.ranking import link_table
-from netfray.keynodes.solving import check_effort, solve
+from netfray.keynodes.solving import check_effort
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.seeds import whole_seed
@@ -36,12 +39,13 @@ EXAMPLES = [
     "netfray keyedges bundled:power -o links.csv --plot curves.png",
     "netfray keyedges water.inp --objective served --budget 10 --protect P-17",
     "netfray keyedges lines.csv --target 0.1 --costs km",
+    "netfray keyedges case118.m --cascade power --budget 3",
 ]
 
 
 def command(
     context: Context,
-    objective: Objective = "pairs",
+    objective: Objective = None,
     budget: Budget = None,
     target: Target = None,
     effort: Effort = 1,
@@ -55,31 +59,37 @@ def command(
     ] = None,
     cost_column: CostColumn = None,
     start: Annotated[Path | None, Option(metavar="FILE", help="An order for the search to improve on.")] = None,
+    cascade: CascadeName = None,
+    tolerance: Tolerance = None,
+    capacity: Capacity = None,
+    provider: Provider = None,
+    needs: Needs = None,
+    layer: Layer = None,
     output: Output = None,
     plot: Plot = None,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
     source: NetworkFile = context.obj
-    check_outputs(output, plot=plot, inputs=[*source.paths, protect_from, costs, start])
+    check_outputs(output, plot=plot, inputs=[*source.paths, protect_from, costs, start, layer])
     check_effort(effort)
     seed = whole_seed(seed)
     name, net = source.read_one()
     naming = Naming(net)
+    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
     protected = links_named(net, protect or [])
     if protect_from:
         protected = np.append(protected, _links_in(protect_from, net))
     path = costs_file(costs, cost_column)
     prices = costs if path is None else read_link_costs(path, cost_column, net)
-    problem = link_problem(naming, objective, protected, prices)
-    goal = goal_of(problem, budget, target, has_costs=costs is not None)
+    problem = link_problem(naming, objective, protected, prices, cascading)
+    goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     starts = [problem.completed(naming.link_indices(_links_in(start, net)))] if start else []
 
     with showing_progress():
-        rivals = Rivals.of(problem, goal, seed)
-        chosen = solve(problem, goal, effort, seed, starts, rivals.orders)
-    table = link_table(naming, problem, goal, chosen).drop(columns="edge")
-    result = Result(name, problem, goal, "search", chosen, table, rivals)
+        chosen, figures, standings = find(problem, goal, cascading, "search", effort, seed, starts)
+    table = link_table(naming, problem, chosen, figures).drop(columns="edge")
+    result = Result(name, problem, goal, table, standings)
     result.show({"edges": table.filter(["id", "source", "target"]).to_dict("records")}, output, plot, as_json)
 
 

@@ -6,6 +6,9 @@ from typing import Annotated
 import numpy as np
 from typer import Context, Option
 
+from netfray.cascades.catalogue import cascade_on
+from netfray.cascades.mechanism import Settings
+from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, Tolerance, read_layer
 from netfray.cli.console import showing_progress
 from netfray.cli.flags import Json, Plot, Seed, one_of
 from netfray.cli.network_file import NetworkFile
@@ -17,9 +20,9 @@ from netfray.cli.searching import (
     Objective,
     Output,
     Result,
-    Rivals,
     Target,
     costs_file,
+    find,
     goal_of,
 )
 from netfray.errors import InputError
@@ -27,7 +30,7 @@ from netfray.formats.costs import read_costs
 from netfray.formats.orders import read_order
 from netfray.keynodes.posing import node_problem
 from netfray.keynodes.ranking import METHODS, node_starts, node_table
-from netfray.keynodes.solving import check_effort, solve
+from netfray.keynodes.solving import check_effort
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.seeds import whole_seed
@@ -38,12 +41,14 @@ EXAMPLES = [
     "netfray keynodes water.inp --objective served --budget 10 --protect-sources",
     "netfray keynodes grid.csv --budget 20 --protect Berlin --costs stations.csv --cost-column price",
     "netfray keynodes /var/lib/dpkg/status --method dmgcn",
+    "netfray keynodes /var/lib/dpkg/status --cascade dependency --budget 5",
+    "netfray keynodes power.csv --cascade coupled --layer telecom.csv",
 ]
 
 
 def command(
     context: Context,
-    objective: Objective = "pairs",
+    objective: Objective = None,
     budget: Budget = None,
     target: Target = None,
     method: Annotated[str, Option(metavar="NAME", help=f"{one_of(METHODS)}.")] = "search",
@@ -57,35 +62,38 @@ def command(
     cost_column: CostColumn = None,
     start: Annotated[str | None, Option(metavar="dmgcn|FILE", help="An order for the search to improve on.")] = None,
     model: Annotated[Path | None, Option(metavar="DIR", help="A DMGCN that the workflow trained.")] = None,
+    cascade: CascadeName = None,
+    tolerance: Tolerance = None,
+    capacity: Capacity = None,
+    provider: Provider = None,
+    needs: Needs = None,
+    layer: Layer = None,
     output: Output = None,
     plot: Plot = None,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
     source: NetworkFile = context.obj
-    check_outputs(output, plot=plot, inputs=[*source.paths, protect_from, costs, start])
+    check_outputs(output, plot=plot, inputs=[*source.paths, protect_from, costs, start, layer])
     check_effort(effort)
     seed = whole_seed(seed)
     name, net = source.read_one()
     naming = Naming(net)
+    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
     protected = [label.strip() for label in protect or []]
     if protect_from:
         protected += list(net.labels[_nodes_in(protect_from, net)])
     path = costs_file(None if costs == "degree" else costs, cost_column)
     prices = costs if path is None else read_costs(path, cost_column, net)
-    problem = node_problem(naming, objective, protected, protect_sources, prices)
-    goal = goal_of(problem, budget, target, has_costs=costs is not None)
+    problem = node_problem(naming, objective, protected, protect_sources, prices, cascading)
+    goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     first = start if start is None or start == "dmgcn" else _nodes_in(Path(start), net)
 
     with showing_progress():
-        starts = node_starts(naming, problem, method, first, model, seed)
-        rivals = Rivals.of(problem, goal, seed)
-        if method == "dmgcn":
-            chosen = goal.removals(problem, starts[0])
-        else:
-            chosen = solve(problem, goal, effort, seed, starts, rivals.orders)
-    table = node_table(naming, problem, goal, chosen).drop(columns="node")
-    result = Result(name, problem, goal, method, chosen, table, rivals)
+        starts = node_starts(naming, problem, method, first, model, seed, has_cascade=cascade is not None)
+        chosen, figures, standings = find(problem, goal, cascading, method, effort, seed, starts)
+    table = node_table(naming, problem, chosen, figures).drop(columns="node")
+    result = Result(name, problem, goal, table, standings)
     result.show({"nodes": table.label.tolist()}, output, plot, as_json)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from typer import Option
 
+from netfray.cascades.mechanism import Cascade
 from netfray.cli.console import print_json
 from netfray.cli.flags import one_of
 from netfray.cli.outputs import draw
@@ -14,9 +15,18 @@ from netfray.errors import InputError
 from netfray.formats.spreadsheets import write_csv
 from netfray.keynodes.comparison import Standing, curve_table, random_standing, rival_orders
 from netfray.keynodes.goals import Goal
-from netfray.keynodes.problem import OBJECTIVES, Problem
+from netfray.keynodes.problem import CASCADE_OBJECTIVES, OBJECTIVES, Problem
+from netfray.keynodes.ranking import figures_of
+from netfray.keynodes.solving import solve
+from netfray.keynodes.triggers.driver import Finding, find_triggers
 
-Objective = Annotated[str, Option(metavar="NAME", help=f"{one_of(OBJECTIVES)}.")]
+Objective = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help=f"{one_of(OBJECTIVES)}, or with a cascade surviving; by default pairs, or as suits the cascade.",
+    ),
+]
 Budget = Annotated[
     float | None, Option(metavar="K", help="Find the best set of K or, with --costs, of that total cost.")
 ]
@@ -33,10 +43,10 @@ SHOWN_OF_AN_ORDER, SHOWN_FOR_A_TARGET = 10, 20
 SHOWN_FRACTIONS = [0.01, 0.02, 0.05, 0.1, 0.2]
 
 
-def goal_of(problem: Problem, budget: float | None, target: float | None, has_costs: bool) -> Goal:
+def goal_of(problem: Problem, budget: float | None, target: float | None, has_costs: bool, has_cascade: bool) -> Goal:
     if budget is not None and budget.is_integer():
         budget = int(budget)
-    return Goal.checked(problem, budget, target, has_costs)
+    return Goal.checked(problem, budget, target, has_costs, has_cascade)
 
 
 def costs_file(costs: str | None, cost_column: str | None) -> Path | None:
@@ -48,43 +58,53 @@ def costs_file(costs: str | None, cost_column: str | None) -> Path | None:
     return None
 
 
-class Rivals(NamedTuple):
-    standings: dict[str, Standing]
-    orders: list[np.ndarray]  # those that the search must not lose to
-
-    @classmethod
-    def of(cls, problem: Problem, goal: Goal, seed: int) -> "Rivals":
-        orders, random = rival_orders(problem, seed, goal.budget), random_standing(problem, goal, seed)
-        standings = {name: Standing.of(problem, goal, order) for name, order in orders.items()}
-        return cls(standings | {"random": random}, [*orders.values(), random.order])
+def find(
+    problem: Problem,
+    goal: Goal,
+    cascade: Cascade | None,
+    method: str,
+    effort: float,
+    seed: int,
+    starts: list[np.ndarray],
+) -> Finding:
+    """The method's choice, and how it and each rival do."""
+    if cascade is not None:
+        return find_triggers(cascade, problem, goal.budget, effort, seed, starts)
+    orders, random = rival_orders(problem, seed, goal.budget), random_standing(problem, goal, seed)
+    if method == "dmgcn":
+        chosen = goal.removals(problem, starts[0])
+    else:
+        chosen = solve(problem, goal, effort, seed, starts, [*orders.values(), random.order])
+    figures, order = figures_of(problem, goal, chosen), problem.completed(chosen)
+    own = Standing(order, figures.attrs["score"], curve_table(problem, order)[: len(chosen) + 1])
+    rivals = {name: Standing.of(problem, goal, order) for name, order in orders.items()}
+    return Finding(chosen, figures, {method: own} | rivals | {"random": random})
 
 
 class Result(NamedTuple):
     network: str
     problem: Problem
     goal: Goal
-    method: str
-    chosen: np.ndarray
     table: pd.DataFrame  # with the columns that are printed and written
-    rivals: Rivals
+    standings: dict[str, Standing]  # the method's own first
 
     def show(self, names: dict[str, list], output: Path | None, plot: Path | None, as_json: bool) -> None:
         """`names` is how JSON lists what was chosen."""
-        objective, order = self.problem.objective, self.problem.completed(self.chosen)
-        own = Standing(order, self.table.attrs["score"], curve_table(self.problem, order)[: len(self.chosen) + 1])
-        standings = {self.method: own} | self.rivals.standings
+        objective, standings = self.problem.objective, self.standings
+        (_, own), *rivals = standings.items()
         if output:
             spent = own.curve.fraction[1:]
-            beside = {f"{objective}_by_{by}": rival.left_at(spent) for by, rival in self.rivals.standings.items()}
+            beside = {f"{objective}_by_{by}": rival.left_at(spent) for by, rival in rivals}
             write_csv(self.table.assign(**beside), output)
         if plot:
             curves = {(self.network, _legend(by, standing)): standing.curve for by, standing in standings.items()}
-            draw(plot, curves, [objective], zoom=len(self.chosen) > 0, by_cost=self.problem.has_costs)
+            draw(plot, curves, [objective], zoom=len(self.table) > 0, by_cost=self.problem.has_costs)
         if as_json:
             asked = {"objective": objective, "budget": self.goal.budget, "largest_allowed": self.goal.largest}
             scores = {by: standing.score for by, standing in standings.items()}
-            print_json({"network": self.network, **asked, **scores, "random_runs": standings["random"].runs, **names})
-        elif len(self.chosen):
+            runs = {f"{by}_runs": standing.runs for by, standing in rivals if by == "random"}
+            print_json({"network": self.network, **asked, **scores, **runs, **names})
+        elif len(self.table):
             self._print_rows()
             self._print_standings(standings)
         elif self.goal.largest is None:
@@ -117,7 +137,7 @@ class Result(NamedTuple):
         else:
             rows = [standing.left_at(SHOWN_FRACTIONS) for standing in titled.values()]
             beside = pd.DataFrame(rows, scores.index, [f"{fraction:.0%}" for fraction in SHOWN_FRACTIONS])
-            beside = beside.assign(**{OBJECTIVES[objective]: scores}).rename_axis(columns=f"{objective} after")
+            beside = beside.assign(**{CASCADE_OBJECTIVES[objective]: scores}).rename_axis(columns=f"{objective} after")
             meaning = f"effect: how much of {objective} the intact network loses with that {kind} alone."
         print("", beside.to_string(float_format="%.4f"), "", meaning, "Lower scores are stronger attacks.", sep="\n")
 

@@ -47,7 +47,7 @@ class Standing(NamedTuple):
 def rival_orders(problem: Problem, seed: int, budget: float | None = None, effort: float = 1) -> dict[str, np.ndarray]:
     """One run of each. Under an `effort` of 1, exact betweenness may take only that share of its usual time."""
     prefix = "edge_" if problem.is_about_links else ""
-    orders = {f"{prefix}degree": _by_degree(problem, seed)}
+    orders = {f"{prefix}degree": degree_order(problem, seed)}
     order, is_exact = betweenness_order(
         problem.network, problem.is_about_links, seed, EXACT_BETWEENNESS * min(1, effort)
     )
@@ -96,7 +96,7 @@ def _left_at(spent: np.ndarray, left: np.ndarray, fractions: ArrayLike) -> np.nd
     return left[np.searchsorted(spent, np.multiply(fractions, 1 + ROUNDING), "right") - 1]
 
 
-def _by_degree(problem: Problem, seed: int) -> np.ndarray:
+def degree_order(problem: Problem, seed: int) -> np.ndarray:
     if not problem.is_about_links:
         return removal_order(problem.net, "degree", seed)
     is_quick = (problem.network.degrees**2).sum() <= RECALCULATED_SQUARED_DEGREES

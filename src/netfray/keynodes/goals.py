@@ -18,10 +18,14 @@ class Goal(NamedTuple):
     largest: int | None = None  # the most nodes that a component may keep
 
     @classmethod
-    def checked(cls, problem: Problem, budget: float | None, target: float | None, has_costs: bool) -> "Goal":
+    def checked(
+        cls, problem: Problem, budget: float | None, target: float | None, has_costs: bool, has_cascade: bool = False
+    ) -> "Goal":
         """From the user's arguments. `target` is a share of the nodes."""
         if budget is not None and target is not None:
             raise InputError(f"give either {option('budget')} or {option('target')}: each decides how many are removed")
+        if target is not None and has_cascade:
+            raise InputError(f"a target does not go with a cascade; give {option('budget')}, or find a whole order")
         if budget is not None:
             _check_budget(problem, budget, has_costs)
         return cls(budget, None if target is None else _largest_allowed(problem, target))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from netfray.cascades.mechanism import Cascade
 from netfray.errors import InputError, choose, option
-from netfray.keynodes.problem import OBJECTIVES, Problem
+from netfray.keynodes.problem import CASCADE_OBJECTIVES, OBJECTIVES, Problem
 from netfray.networks.lookup import Edges, Nodes, find_labels
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
@@ -20,13 +21,17 @@ MAX_SIZE_FOR_LINKS = 10_000_000  # each link becomes a node with two edges
 
 
 def node_problem(
-    naming: Naming, objective: str, protect: Nodes = (), protect_sources: bool = False, costs: Costs = None
+    naming: Naming,
+    objective: str | None,
+    protect: Nodes = (),
+    protect_sources: bool = False,
+    costs: Costs = None,
+    cascade: Cascade | None = None,
 ) -> Problem:
-    net = naming.net
-    choose("objective", objective, OBJECTIVES)
+    net, objective = naming.net, _objective(objective, cascade)
     _require_size(net, MAX_SIZE, "nodes")
     problem = Problem.plain(net, objective)
-    protected = np.zeros(net.num_nodes, bool)
+    protected = np.zeros(net.num_nodes, bool) if cascade is None else ~cascade.targets
     protected[_nodes_named(naming, protect)] = True
     if protect_sources:
         protected |= net.supply > 0
@@ -46,9 +51,10 @@ def node_problem(
     return problem.with_costs(_checked(values, protected, net.describe_node))
 
 
-def link_problem(naming: Naming, objective: str, protect: Edges = (), costs: Costs = None) -> Problem:
-    net = naming.net
-    choose("objective", objective, OBJECTIVES)
+def link_problem(
+    naming: Naming, objective: str | None, protect: Edges = (), costs: Costs = None, cascade: Cascade | None = None
+) -> Problem:
+    net, objective = naming.net, _objective(objective, cascade)
     _require_size(net, MAX_SIZE_FOR_LINKS, "links")
     if not net.num_links:
         raise InputError("the network has no links to remove")
@@ -68,6 +74,13 @@ def link_problem(naming: Naming, objective: str, protect: Edges = (), costs: Cos
     else:
         values = _costs_in_the_graphs_order(naming, costs)
     return problem.with_costs(_checked(np.pad(values, (0, net.num_nodes)), protected, net.describe_link))
+
+
+def _objective(asked: str | None, cascade: Cascade | None) -> str:
+    if asked is None:
+        return "pairs" if cascade is None else cascade.measure
+    choose("objective", asked, OBJECTIVES if cascade is None else CASCADE_OBJECTIVES)
+    return asked
 
 
 def _require_size(net: Network, limit: int, kind: str) -> None:

@@ -10,6 +10,7 @@ from netfray.networks.network import Network
 
 # Each with the name of its mean over an attack.
 OBJECTIVES = {"pairs": "ANC", "largest_component": "R", "served": "mean_served"}
+CASCADE_OBJECTIVES = OBJECTIVES | {"surviving": "mean_surviving"}
 ROUNDING = 1e-9  # a sum of costs may exceed the budget by this share
 NEXT_TO_NOTHING = 1e-15  # the methods divide by costs, so a free node costs this share of the cheapest other one
 
@@ -95,7 +96,8 @@ class Problem(NamedTuple):
     @property
     def measures(self) -> list[str]:
         """The objectives that can be measured on this network."""
-        return [name for name in OBJECTIVES if name != "served" or self.supply is not None]
+        names = [name for name in OBJECTIVES if name != "served" or self.supply is not None]
+        return names if self.objective in names else [self.objective, *names]
 
     @property
     def of_pairs(self) -> bool:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from netfray.attacks.own_orders import read_own_order
+from netfray.cascades.catalogue import cascade_on
+from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose
 from netfray.keynodes.comparison import rival_orders
 from netfray.keynodes.effects import lost_alone, regained_by_sparing
@@ -13,6 +15,7 @@ from netfray.keynodes.goals import Goal
 from netfray.keynodes.posing import Costs, link_problem, node_problem
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.solving import check_effort, solve
+from netfray.keynodes.triggers.driver import find_triggers
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
@@ -24,7 +27,7 @@ METHODS = {"search": "a direct search", "dmgcn": "a graph network trained by Q-l
 
 def key_nodes(
     net: NetworkLike,
-    objective: str = "pairs",
+    objective: str | None = None,
     budget: float | None = None,
     method: str = "search",
     seed: Seed = 0,
@@ -36,14 +39,21 @@ def key_nodes(
     costs: Costs = None,
     model: str | PathLike[str] | None = None,
     start: Nodes | str | None = None,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> pd.DataFrame:
     """Find the nodes whose loss breaks the network soonest. Directions are ignored.
 
     Parameters
     ----------
     net : Network or graph
-    objective : {"pairs", "largest_component", "served"}
-        The measure to bring down. A whole order minimises its mean over the attack.
+    objective : {"pairs", "largest_component", "served", "surviving"}, optional
+        The measure to bring down; by default `pairs`, or the one that tells most about the cascade. A whole order
+        minimises its mean over the attack.
     budget : float, optional
         Find the set of this many nodes, or with `costs` of this total cost, that leaves the least.
     method : {"search", "dmgcn"}
@@ -63,6 +73,9 @@ def key_nodes(
         The folder of a DMGCN that the workflow trained.
     start : list or "dmgcn", optional
         An order to improve on. The result is never worse.
+    cascade, tolerance, capacity, provider, needs, layer : optional
+        As in `fail`. A budget then finds the failures that together set off the largest cascade. In a whole order,
+        each cascade ends before the next removal.
 
     Returns
     -------
@@ -81,19 +94,20 @@ def key_nodes(
     [2, 5]
     """
     naming, seed = Naming(net), whole_seed(seed)
-    problem = node_problem(naming, objective, protect, protect_sources, costs)
-    goal = Goal.checked(problem, budget, target, has_costs=costs is not None)
+    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
+    problem = node_problem(naming, objective, protect, protect_sources, costs, cascading)
+    goal = Goal.checked(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     check_effort(effort)
-    starts = node_starts(naming, problem, method, start, model, seed)
+    starts = node_starts(naming, problem, method, start, model, seed, has_cascade=cascade is not None)
     if method == "dmgcn":
-        return node_table(naming, problem, goal, goal.removals(problem, starts[0]))
-    rivals = rival_orders(problem, seed, budget, effort)
-    return node_table(naming, problem, goal, solve(problem, goal, effort, seed, starts, rivals.values()))
+        chosen = goal.removals(problem, starts[0])
+        return node_table(naming, problem, chosen, figures_of(problem, goal, chosen))
+    return node_table(naming, problem, *_search(problem, goal, cascading, effort, seed, starts))
 
 
 def key_edges(
     net: NetworkLike,
-    objective: str = "pairs",
+    objective: str | None = None,
     budget: float | None = None,
     *,
     target: float | None = None,
@@ -102,6 +116,12 @@ def key_edges(
     costs: Costs = None,
     start: Edges | None = None,
     seed: Seed = 0,
+    cascade: str | None = None,
+    tolerance: float | None = None,
+    capacity: str | None = None,
+    provider: str | None = None,
+    needs: str | float | None = None,
+    layer: NetworkLike | None = None,
 ) -> pd.DataFrame:
     """Find the links whose loss breaks the network soonest.
 
@@ -110,8 +130,9 @@ def key_edges(
     Parameters
     ----------
     net : Network or graph
-    objective : {"pairs", "largest_component", "served"}
-        The measure to bring down. A whole order minimises its mean over the attack.
+    objective : {"pairs", "largest_component", "served", "surviving"}, optional
+        The measure to bring down; by default `pairs`, or the one that tells most about the cascade. A whole order
+        minimises its mean over the attack.
     budget : float, optional
         Find the set of this many links, or with `costs` of this total cost, that leaves the least.
     target : float, optional
@@ -126,6 +147,9 @@ def key_edges(
     start : list or DataFrame, optional
         An order to improve on. The result is never worse.
     seed : int, Generator or None
+    cascade, tolerance, capacity, provider, needs, layer : optional
+        As in `fail`. A budget then finds the failures that together set off the largest cascade. In a whole order,
+        each cascade ends before the next removal.
 
     Returns
     -------
@@ -142,12 +166,23 @@ def key_edges(
     0  L3      b      c                0.5
     """
     naming, seed = Naming(net), whole_seed(seed)
-    problem = link_problem(naming, objective, protect, costs)
-    goal = Goal.checked(problem, budget, target, has_costs=costs is not None)
+    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
+    problem = link_problem(naming, objective, protect, costs, cascading)
+    goal = Goal.checked(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     check_effort(effort)
     starts = [] if start is None else [problem.completed(read_own_order(naming, start, of_edges=True)[0])]
-    rivals = rival_orders(problem, seed, budget, effort)
-    return link_table(naming, problem, goal, solve(problem, goal, effort, seed, starts, rivals.values()))
+    return link_table(naming, problem, *_search(problem, goal, cascading, effort, seed, starts))
+
+
+def _search(
+    problem: Problem, goal: Goal, cascade: Cascade | None, effort: float, seed: int, starts: list[np.ndarray]
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """What is chosen, and its figures."""
+    if cascade is not None:
+        chosen, figures, _ = find_triggers(cascade, problem, goal.budget, effort, seed, starts)
+        return chosen, figures
+    chosen = solve(problem, goal, effort, seed, starts, rival_orders(problem, seed, goal.budget, effort).values())
+    return chosen, figures_of(problem, goal, chosen)
 
 
 def node_starts(
@@ -157,6 +192,7 @@ def node_starts(
     start: Nodes | str | None,
     model: str | PathLike[str] | None,
     seed: int,
+    has_cascade: bool = False,
 ) -> list[np.ndarray]:
     """The orders that the search begins from. With the method dmgcn, that is its order alone."""
     choose("method", method, METHODS)
@@ -164,6 +200,8 @@ def node_starts(
         raise InputError("a start applies to the method search")
     if method == "dmgcn" and problem.objective == "served":
         raise InputError("DMGCN knows nothing of demand and supply; the objective served needs the method search")
+    if has_cascade and (method == "dmgcn" or isinstance(start, str) or model is not None):
+        raise InputError("DMGCN knows nothing of cascades; use the method search, without a model")
     starts = []
     if isinstance(start, str):
         choose("start", start, {"dmgcn": METHODS["dmgcn"]})
@@ -176,23 +214,30 @@ def node_starts(
     return starts
 
 
-def node_table(naming: Naming, problem: Problem, goal: Goal, chosen: np.ndarray) -> pd.DataFrame:
+def node_table(naming: Naming, problem: Problem, chosen: np.ndarray, figures: pd.DataFrame) -> pd.DataFrame:
     """What `key_nodes` returns."""
     net = problem.net
     names = pd.DataFrame({"node": naming.nodes(chosen), "label": net.labels[chosen], "degree": net.degrees[chosen]})
-    return _with_figures(names, problem, goal, chosen)
+    return _joined(names.assign(cost=problem.stated_costs[chosen]), figures)
 
 
-def link_table(naming: Naming, problem: Problem, goal: Goal, chosen: np.ndarray) -> pd.DataFrame:
+def link_table(naming: Naming, problem: Problem, chosen: np.ndarray, figures: pd.DataFrame) -> pd.DataFrame:
     """What `key_edges` returns."""
     names = link_names(naming.given).iloc[naming.link_rows[chosen]].reset_index(drop=True)
-    return _with_figures(names.assign(edge=naming.links(chosen)), problem, goal, chosen)
+    return _joined(names.assign(edge=naming.links(chosen), cost=problem.stated_costs[chosen]), figures)
 
 
-def _with_figures(names: pd.DataFrame, problem: Problem, goal: Goal, chosen: np.ndarray) -> pd.DataFrame:
+def _joined(names: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
+    table = names.assign(**figures)
+    table.attrs = figures.attrs
+    return table
+
+
+def figures_of(problem: Problem, goal: Goal, chosen: np.ndarray) -> pd.DataFrame:
+    """Without a cascade: each measure after each removal, and its effect."""
     order = problem.completed(chosen)
     left = {measure: problem.curve(order, measure)[1 : len(chosen) + 1] for measure in problem.measures}
     effect = lost_alone if goal.is_whole_order else regained_by_sparing
-    table = names.assign(cost=problem.stated_costs[chosen], **left, effect=effect(problem, chosen))
-    table.attrs["score"] = goal.score(problem, chosen)
-    return table
+    figures = pd.DataFrame(left).assign(effect=effect(problem, chosen))
+    figures.attrs["score"] = goal.score(problem, chosen)
+    return figures

@@ -1,0 +1,1 @@
+"""The failures that set off the largest cascade."""

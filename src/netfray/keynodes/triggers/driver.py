@@ -1,0 +1,117 @@
+"""The search for triggers, beside the plain choices that it must not lose to."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netfray.cascades.attacker import Run
+from netfray.cascades.mechanism import Cascade
+from netfray.keynodes.comparison import Standing, degree_order
+from netfray.keynodes.goals import Goal
+from netfray.keynodes.problem import Problem
+from netfray.keynodes.solving import solve
+from netfray.keynodes.triggers.evolving import best_set, improved_order
+from netfray.keynodes.triggers.greedy import greedy_order, greedy_set
+from netfray.keynodes.triggers.scoring import GREEDY_WORK, SEARCH_WORK, Triggers
+
+# However dear a cascade is, the search tries this many sets at effort 1; and however cheap, no more than the others.
+FEWEST_TRIALS, MOST_TRIALS, MOST_TRIALS_PER_CHOICE = 500, 30_000, 40
+PLAIN_SEARCH_SHARE = 0.1  # of the effort, for the search that knows nothing of cascades
+
+
+class Finding(NamedTuple):
+    chosen: np.ndarray
+    figures: pd.DataFrame  # a row for each of the chosen: each measure after it, and its effect
+    standings: dict[str, Standing]  # the search's own, and then its rivals'
+
+
+def find_triggers(
+    cascade: Cascade, problem: Problem, budget: float | None, effort: float, seed: int, starts: list[np.ndarray]
+) -> Finding:
+    """With a budget the triggers fail together. In a whole order, each cascade ends before the next removal."""
+    triggers, rng = Triggers(cascade, problem), np.random.default_rng(seed)
+    effects = triggers.single_effects(effort * GREEDY_WORK)
+    rivals = {
+        "highest_loads": triggers.by_load,
+        "degree": problem.completed(degree_order(problem, seed)),
+        "search_without_cascade": _plain_search(problem, budget, effort, seed),
+    }
+    if starts:
+        rivals["start"] = starts[0]
+    if budget is None:
+        finding = _find_order(triggers, effects, rivals, effort, rng)
+    else:
+        finding = _find_set(triggers, budget, effects, rivals, effort, rng)
+    finding.figures.attrs["score"] = finding.standings["search"].score
+    return finding
+
+
+def _plain_search(problem: Problem, budget: float | None, effort: float, seed: int) -> np.ndarray:
+    """Where little spreads, the best cuts are the worst triggers."""
+    plain = problem._replace(objective="pairs") if problem.objective == "surviving" else problem
+    rivals = [plain.completed(degree_order(plain, seed))]
+    return plain.completed(solve(plain, Goal(budget), PLAIN_SEARCH_SHARE * effort, seed, [], rivals))
+
+
+def _find_set(
+    triggers: Triggers,
+    budget: float,
+    effects: np.ndarray,
+    orders: dict[str, np.ndarray],
+    effort: float,
+    rng: np.random.Generator,
+) -> Finding:
+    problem = triggers.problem
+    greedy, is_exact = greedy_set(triggers, effects, budget, int(effort * GREEDY_WORK / triggers.work))
+    rivals = {"greedy" if is_exact else "shortlisted_greedy": greedy}
+    rivals |= {name: problem.affordable(order, budget) for name, order in orders.items()}
+    trials = _trials(triggers.work, len(greedy) * len(triggers.candidates), effort, FEWEST_TRIALS)
+    chosen = best_set(triggers, budget, rivals.values(), effects, trials, rng)
+
+    values = triggers.left_after([chosen, *(np.delete(chosen, spared) for spared in range(len(chosen)))])
+    regained = values[1:] - values[0]
+    ranks = np.argsort(-regained, kind="stable")
+    chosen = chosen[ranks]
+    figures = pd.DataFrame(triggers.measures_after(_prefixes(chosen), problem.measures)).assign(effect=regained[ranks])
+    standings = {"search": _standing(triggers, chosen, figures[problem.objective].to_numpy())}
+    standings |= {
+        name: _standing(triggers, rival, triggers.left_after(_prefixes(rival))) for name, rival in rivals.items()
+    }
+    return Finding(chosen, figures, standings)
+
+
+def _find_order(
+    triggers: Triggers, effects: np.ndarray, orders: dict[str, np.ndarray], effort: float, rng: np.random.Generator
+) -> Finding:
+    problem = triggers.problem
+    greedy = greedy_order(triggers, effects, int(effort * SEARCH_WORK / triggers.work))
+    rivals = {name: triggers.run(order) for name, order in ({"greedy": greedy} | orders).items()}
+    work = triggers.cascade.attack_work + 2 * triggers.measuring_work
+    trials = _trials(work, len(triggers.candidates) ** 2, effort, fewest=0)
+    run = improved_order(triggers, min(rivals.values(), key=triggers.score), trials, rng)
+
+    chosen = triggers.whole_order(run)
+    figures = pd.DataFrame({name: triggers.curve(run, name)[1:] for name in problem.measures})
+    standings = {name: _standing_of_run(triggers, own) for name, own in ({"search": run} | rivals).items()}
+    return Finding(chosen, figures.assign(effect=effects[chosen]), standings)
+
+
+def _trials(work_each: float, choices: int, effort: float, fewest: int) -> int:
+    return int(effort * min(max(SEARCH_WORK / work_each, fewest), MOST_TRIALS, MOST_TRIALS_PER_CHOICE * choices))
+
+
+def _prefixes(items: np.ndarray) -> list[np.ndarray]:
+    return [items[: count + 1] for count in range(len(items))]
+
+
+def _standing(triggers: Triggers, items: np.ndarray, values: np.ndarray, score: float | None = None) -> Standing:
+    """`values` has the objective after each of the items."""
+    costs = triggers.problem.costs
+    spent = np.append(0, costs[items].cumsum()) / costs[triggers.candidates].sum()
+    curve = pd.DataFrame({"fraction": spent, triggers.objective: np.append(triggers.intact, values)})
+    return Standing(items, float(values[-1]) if score is None else score, curve)
+
+
+def _standing_of_run(triggers: Triggers, run: Run) -> Standing:
+    return _standing(triggers, triggers.whole_order(run), triggers.curve(run)[1:], triggers.score(run))

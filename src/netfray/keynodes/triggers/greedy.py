@@ -1,0 +1,60 @@
+"""The greedy choice: add the trigger that takes most from the objective for its cost, again and again.
+
+Where the work does not pay for trying every candidate at each step, those that gained most when last tried come first.
+"""
+
+import numpy as np
+
+from netfray.cascades.losses import Left
+from netfray.keynodes.problem import ROUNDING
+from netfray.keynodes.triggers.scoring import Triggers
+from netfray.progress import report
+
+FEWEST_TRIED = 16  # at each step of an order; rather than try fewer, it ends early
+STEPS_SHARE = 0.1  # of the candidates: the removals of an order over which a short allowance is spread
+
+
+def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades: int) -> tuple[np.ndarray, bool]:
+    """The triggers fail together. Also whether every candidate was tried at each step."""
+    costs, gains, candidates = triggers.problem.costs, effects.copy(), triggers.by_load
+    steps = np.count_nonzero(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING))
+    width = max(1, cascades // max(1, steps - 1))
+    chosen: list[int] = []
+    while len(candidates := candidates[costs[candidates] + costs[chosen].sum() <= budget * (1 + ROUNDING)]):
+        tried = candidates
+        if chosen:
+            tried = _most_promising(triggers, candidates, gains, triggers.after(chosen), width)
+            values = triggers.left_after([chosen, *([*chosen, item] for item in tried)])
+            gains[tried] = values[0] - values[1:]
+        chosen.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
+        candidates = candidates[candidates != chosen[-1]]
+        report("greedy choice", len(chosen), steps)
+    return np.array(chosen, np.int64), width >= len(triggers.candidates) or steps == 1
+
+
+def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.ndarray:
+    """The triggers fail in turn. The order ends when nothing is left to gain, or when the allowance is spent."""
+    costs, gains, left = triggers.problem.costs, effects.copy(), triggers.cascade.intact
+    width = max(FEWEST_TRIED, int(cascades / (STEPS_SHARE * len(triggers.candidates))))
+    order: list[int] = []
+    value, spent = triggers.intact, 0
+    while spent < cascades and value > 0 and left.links.any():
+        standing = triggers.by_load[left.of(triggers.of_edges)[triggers.by_load]]
+        if not len(standing):
+            break
+        tried = _most_promising(triggers, standing, gains, left, width)
+        values = triggers.left_after(tried[:, None], left)
+        gains[tried] = value - values
+        best = np.argmax(gains[tried] / costs[tried])
+        order.append(int(tried[best]))
+        value, left, spent = values[best], triggers.after(order[-1:], left), spent + len(tried)
+        report("greedy choice", min(spent, cascades), cascades)
+    return np.array(order, np.int64)
+
+
+def _most_promising(triggers: Triggers, items: np.ndarray, gains: np.ndarray, left: Left, count: int) -> np.ndarray:
+    """What has failed anyway comes last."""
+    if count >= len(items):
+        return items
+    has_failed = ~left.of(triggers.of_edges)[items]
+    return items[np.lexsort((-gains[items] / triggers.problem.costs[items], has_failed))[:count]]
