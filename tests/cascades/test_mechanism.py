@@ -1,5 +1,7 @@
 """The rounds, the record and the measures that all cascades share, with a toy model that is also run in NetworkX."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -137,7 +139,7 @@ SCORERS = {
 
 @given(grids(), st.sampled_from([None, "nodes", "links"]), st.sampled_from(list(SCORERS)), SEEDS)
 def test_an_attack_takes_the_best_of_what_is_left_within_its_reach(net, needs, by, seed):
-    net = netfray.as_network(net.to_networkx(), demand="load", supply="plant")
+    net = replace(net, roles=net.roles._replace(length=None))
     among = np.random.default_rng(seed).permutation(net.num_nodes)[: 1 + seed % net.num_nodes]
     curves, _, order = netfray.simulate(net, by, MEASURES, seed=seed, among=among, cascade=needs and "toy", needs=needs)
     intact, graph = multigraph(net), multigraph(net)
