@@ -41,8 +41,8 @@ def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
         yield "The network is too large to be compared with enough rewired ones."
         return
     yield (
-        f"The {len(null.null_scores)} rewired networks need not be connected. For that comparison they and this network "
-        "are scored alike, with fewer runs, so its scores there can differ a little from those of the curves."
+        f"The {len(null.null_scores)} rewired networks need not be connected. They and this network are scored "
+        "alike, with fewer runs, so its scores in that comparison can differ a little from those of the curves."
     )
     if net.lengths is not None:
         yield "Rewired links have no length or strength, so that comparison counts paths in steps."

@@ -15,9 +15,13 @@ from netfray.networks.tables import link_names
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.work import KEY_LINKS_SHARE, KEY_NODES_SHARE, search_effort, size_of
 
-# A key set is a list that one can take in at a glance, and a small part of the network.
-MOST_IN_KEY_SET = 10
-NODES_PER_KEY_ITEM = 10
+LONGEST_LIST = 10
+NODES_PER_LISTED_ITEM = 10
+
+
+def short_list_length(net: Network) -> int:
+    """How many key nodes, key links or new links to look for: few to take in, and a small part of the network."""
+    return int(np.clip(net.num_nodes // NODES_PER_LISTED_ITEM, 1, LONGEST_LIST))
 
 
 def single_failures(net: Network, of_links: bool) -> pd.DataFrame:
@@ -47,7 +51,7 @@ def key_links(net: Network, seed: int, effort: float = 1) -> pd.DataFrame:
 
 def _key_set(problem: Problem, orders: list[np.ndarray], seed: int, effort: float) -> pd.DataFrame:
     net = problem.network
-    budget = int(np.clip(net.num_nodes // NODES_PER_KEY_ITEM, 1, min(MOST_IN_KEY_SET, problem.removable)))
+    budget = min(short_list_length(net), problem.removable)
     starts = [problem.completed(order) for order in orders]
     chosen = _without_idle(problem, solve(problem, Goal(budget), effort, seed, starts, rivals=[]))
     left = problem.curve(problem.completed(chosen))[1 : len(chosen) + 1]
