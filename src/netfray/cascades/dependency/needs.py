@@ -7,11 +7,12 @@ enough. An offer ends with its provider, or when the channel that carries it has
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from netfray.cascades.dependency.thresholds import ALL, ANY, Threshold, is_all, is_part, required, threshold_of
+from netfray.cascades.dependency.thresholds import ANY, Threshold, is_all, is_part, required, threshold_of
 from netfray.cascades.mechanism import Settings
 from netfray.errors import InputError, option
 from netfray.formats.debian import clauses_of, is_package_index
@@ -34,7 +35,7 @@ class Needs:
     num_nodes: int
     channel_of_link: np.ndarray
     channel_of_arc: np.ndarray | None = None  # None if arc i is channel i
-    worth_of_arc: np.ndarray | None = None  # None if each offer is worth 1
+    strength_of_arc: np.ndarray | None = None  # None if each offer is worth 1
     both_ways: bool = False  # need i is node i's, and each arc also stands for its reverse
 
     @cached_property
@@ -49,15 +50,15 @@ class Needs:
     @cached_property
     def worth(self) -> np.ndarray:
         """A whole number for each offer."""
-        if self.worth_of_arc is None:
+        if self.strength_of_arc is None:
             return np.ones(len(self.offers.targets), np.int64)
-        strengths, needs = self.worth_of_arc[self._arc_of_offer], self.offers.targets
+        strengths, needs = self.strength_of_arc[self._arc_of_offer], self.offers.targets
         return np.ceil(strengths / np.bincount(needs, strengths)[needs] * PARTS_OF_A_NEED).astype(np.int64)
 
     @cached_property
     def slack(self) -> np.ndarray:
         """How much of its offers' worth each need can lose. It is negative if the need is not met to begin with."""
-        totals = self.offers.degrees if self.both_ways and self.worth_of_arc is None else self.sums(self.worth)
+        totals = self.offers.degrees if self.both_ways and self.strength_of_arc is None else self.sums(self.worth)
         return totals - required(self.threshold, totals)
 
     def sums(self, worth: np.ndarray) -> np.ndarray:
@@ -84,43 +85,68 @@ class Needs:
 
 
 def needs_of(net: Network, settings: Settings) -> Needs:
-    """Read the settings `provider` and `needs`."""
-    has_clauses = is_package_index(net) and settings.provider in (None, "target")
-    default = ALL if has_clauses else ANY
-    threshold = default if settings.needs is None else threshold_of(settings.needs)
-    if has_clauses and is_all(threshold):
-        return _needs_of_packages(net)
+    """Read the settings `provider` and `needs`. A package index has its own defaults for both."""
+    provider, threshold = settings.provider, None if settings.needs is None else threshold_of(settings.needs)
+    if is_package_index(net) and provider in (None, "target"):
+        if threshold is None or is_all(threshold):
+            return _needs_of_packages(net)
+        provider = "target"
+    if threshold is None:
+        threshold = ANY
 
-    provider = "target" if has_clauses else settings.provider
     is_provider = providing_side(net, provider)
-    if is_provider is None:
-        _check_end(net, provider)
-    strengths = link_values(net, "strength") if net.roles.strength is not None and is_part(threshold) else None
-    if strengths is not None:
-        ends, channel_of_link = net.links, np.arange(net.num_links)
-    elif is_provider is not None and net.directed:
-        # Two arcs between one plant and one pollinator are still one provider.
-        _, first_links, channel_of_link = np.unique(pair_keys(net.links, False), return_index=True, return_inverse=True)
-        ends = net.links[first_links]
-    else:
-        ends, channel_of_link = net.edges, net.edge_of_link
+    if is_provider is not None:
+        return _needs_of_other_side(net, is_provider, threshold)
+    _check_end(net, provider)
+    channels = _channels(net, threshold, heeds_directions=True)
+    return Needs(
+        arcs=channels.ends[:, ::-1] if provider == "target" else channels.ends,
+        owners=np.arange(net.num_nodes),
+        threshold=threshold,
+        num_nodes=net.num_nodes,
+        channel_of_link=channels.of_link,
+        strength_of_arc=channels.strengths,
+        both_ways=not net.directed,
+    )
 
-    shared = np.arange(net.num_nodes), threshold, net.num_nodes, channel_of_link
-    if is_provider is None:
-        arcs = ends[:, ::-1] if provider == "target" else ends
-        return Needs(arcs, *shared, worth_of_arc=strengths, both_ways=not net.directed)
-    provides = is_provider[ends]
-    across = np.flatnonzero(provides[:, 0] != provides[:, 1])
-    arcs = np.where(provides[:, :1], ends, ends[:, ::-1])[across]
-    return Needs(arcs, *shared, channel_of_arc=across, worth_of_arc=select(strengths, across))
+
+def _needs_of_other_side(net: Network, is_provider: np.ndarray, threshold: Threshold) -> Needs:
+    """Only the links between the providing side and the rest count, whichever way they point."""
+    channels = _channels(net, threshold, heeds_directions=False)
+    first_provides, second_provides = is_provider[channels.ends].T
+    across = np.flatnonzero(first_provides != second_provides)
+    return Needs(
+        arcs=np.where(first_provides[:, None], channels.ends, channels.ends[:, ::-1])[across],
+        owners=np.arange(net.num_nodes),
+        threshold=threshold,
+        num_nodes=net.num_nodes,
+        channel_of_link=channels.of_link,
+        channel_of_arc=across,
+        strength_of_arc=select(channels.strengths, across),
+    )
+
+
+class Channels(NamedTuple):
+    ends: np.ndarray
+    of_link: np.ndarray
+    strengths: np.ndarray | None = None
+
+
+def _channels(net: Network, threshold: Threshold, heeds_directions: bool) -> Channels:
+    """Where strengths count, each link is a channel. Otherwise a provider counts once, however many links it has."""
+    if net.roles.strength is not None and is_part(threshold):
+        return Channels(net.links, np.arange(net.num_links), link_values(net, "strength"))
+    if heeds_directions or not net.directed:
+        return Channels(net.edges, net.edge_of_link)
+    _, first_links, pair_of_link = np.unique(pair_keys(net.links, False), return_index=True, return_inverse=True)
+    return Channels(net.links[first_links], pair_of_link)
 
 
 def providing_side(net: Network, provider: str | None) -> np.ndarray | None:
     """A flag for each node of the side that `provider` names, or None if it names no side."""
     if provider is None or str(provider) not in _sides(net):
         return None
-    sides = net.node_table["side"]
-    return sides.isin([_sides(net)[str(provider)]]).to_numpy()
+    return net.node_table["side"].isin([_sides(net)[str(provider)]]).to_numpy()
 
 
 def _sides(net: Network) -> dict[str, object]:
@@ -150,7 +176,7 @@ def _check_end(net: Network, provider: str | None) -> None:
     )
 
 
-# To parse the clauses of a whole distribution takes a hundred times as long as a curve, so it is done once.
+# To parse the clauses of a whole distribution takes seconds, and a curve only milliseconds. So it is done once.
 _parsed: WeakKeyDictionary[Network, Needs] = WeakKeyDictionary()
 
 
