@@ -16,6 +16,9 @@ from netfray.networks.adjacency import Adjacency
 from netfray.networks.naming import Naming
 
 FAILURES_PER_CALL = 1_000_000  # how many `failures_after_each` holds at a time, beside those of one cascade
+SAMPLED_CASCADES = 16
+# In the unit of `Cascade.work`. Measured on random networks of 1,000 to 250,000 nodes; an item includes its row in a table.
+WORK_PER_CALL, WORK_PER_SIZE, WORK_PER_ITEM, WORK_PER_WITHDRAWAL = 4e3, 1, 3e3, 2
 
 
 class Dependency(Cascade):
@@ -43,6 +46,25 @@ class Dependency(Cascade):
     def counted(self) -> np.ndarray:
         return super().counted if self.is_provider is None else ~self.is_provider
 
+    @property
+    def work(self) -> float:
+        return WORK_PER_CALL + WORK_PER_SIZE * self._size
+
+    @property
+    def single_work(self) -> float:
+        """From the cascades of a few evenly spaced nodes, since one may bring down nothing and another all."""
+        nodes = np.unique(np.linspace(0, self.net.num_nodes - 1, SAMPLED_CASCADES).astype(np.int64))
+        failures = np.mean([loss.size for loss in self.failures_after_each(False, nodes)])
+        return WORK_PER_ITEM + WORK_PER_WITHDRAWAL * self._size * (1 + float(failures)) / self.net.num_nodes
+
+    @property
+    def attack_work(self) -> float:
+        return WORK_PER_CALL + WORK_PER_WITHDRAWAL * self._size
+
+    @property
+    def _size(self) -> int:
+        return self.net.num_nodes + len(self.needs.worth)
+
     def loads(self, of_edges: bool) -> np.ndarray:
         """Each offer counts for the part of its need's slack that it would use up, and for 1 if it is indispensable."""
         needs, web = self.needs, self._intact_web
@@ -54,23 +76,18 @@ class Dependency(Cascade):
         per_link = np.bincount(needs.channel_of_offer, parts, len(needs.links_in_channel)) / needs.links_in_channel
         return per_link[needs.channel_of_link]
 
-    @cached_property
-    def intact(self) -> Left:
-        return self._left_of(self._intact_web)
-
     def by_round(self, left: Left) -> Timeline:
-        return self._timeline(self._web_after(left, delay=1), np.where(left.links, NEVER, 0))
+        web = self._web_after(self._everything.lost_until(self.net, left), delay=1)
+        return self._timeline(web, np.where(left.links, NEVER, 0))
 
     def settled(self, left: Left) -> Left:
-        is_lost = self._web_after(left, delay=0).lost_at != NEVER
-        return left.without(self.net, Loss(nodes=np.flatnonzero(left.nodes & is_lost)))
+        return self.after(self._everything.lost_until(self.net, left))
 
     def after(self, loss: Loss, left: Left | None = None) -> Left:
-        if left is not None or len(loss.links):
+        if left is not None:
             return super().after(loss, left)
-        web = self._new_web(cuts_channels=False)
-        spreading.remove_nodes(web, np.array(loss.nodes, np.int64))
-        return self._left_of(web)
+        is_lost = self._web_after(loss, delay=0).lost_at != NEVER
+        return self._everything.without(self.net, Loss(np.flatnonzero(is_lost), loss.links))
 
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
         web, order = self._new_web(cuts_channels=of_edges), np.array(order, np.int64)
@@ -123,7 +140,7 @@ class Dependency(Cascade):
     @cached_property
     def _intact_web(self) -> Web:
         """Where every attack starts. The nodes that have too few providers to begin with are lost at step 0."""
-        return self._settled_web(np.ones(self.net.num_nodes, bool), self.needs.worth, self.needs.slack.copy(), delay=0)
+        return self._web_after(Loss(), delay=0)
 
     def _new_web(self, cuts_channels: bool) -> Web:
         """A copy of the intact web, for one thread to change."""
@@ -135,26 +152,23 @@ class Dependency(Cascade):
             queue=np.empty_like(web.queue),
         )
 
-    def _web_after(self, left: Left, delay: int) -> Web:
-        needs = self.needs
-        is_offered = np.repeat(left.nodes, needs.offers.degrees) & needs.is_carried(left.links)
-        worth = np.where(is_offered, needs.worth, 0)
-        return self._settled_web(left.nodes, worth, needs.slack - needs.sums(needs.worth - worth), delay)
-
-    def _settled_web(self, is_left: np.ndarray, worth: np.ndarray, slack: np.ndarray, delay: int) -> Web:
-        """The end of the cascade that starts with the needs whose slack is negative."""
-        needs = self.needs
-        is_failing = np.zeros_like(is_left)
-        is_failing[needs.owners[slack < 0]] = True
-        failing = np.flatnonzero(is_failing & is_left)
-        lost_at, queue = np.where(is_left, np.int32(NEVER), np.int32(0)), np.empty(len(is_left), np.uint32)
-        lost_at[failing], queue[: len(failing)] = delay, failing
-        web = Web(*needs.offers, needs.owners, worth, slack, lost_at, queue)
-        spreading.spread(web, 0, len(failing), delay)
+    def _web_after(self, loss: Loss, delay: int) -> Web:
+        """The end of the cascade if the whole network suffers `loss` at step 0, and each round takes `delay` steps."""
+        needs, nodes = self.needs, self.net.num_nodes
+        worth, slack = needs.worth, needs.slack.copy()
+        if len(loss.links):
+            is_cut = ~needs.is_carried(self._everything.without(self.net, Loss(links=loss.links)).links)
+            np.subtract.at(slack, needs.offers.targets[is_cut], worth[is_cut])
+            worth = np.where(is_cut, 0, worth)
+        web = Web(
+            *needs.offers, needs.owners, worth, slack, np.full(nodes, NEVER, np.int32), np.empty(nodes, np.uint32)
+        )
+        spreading.remove_together(web, np.array(loss.nodes, np.int64), delay)
         return web
 
-    def _left_of(self, web: Web) -> Left:
-        return Left.everything(self.net).without(self.net, Loss(nodes=np.flatnonzero(web.lost_at != NEVER)))
+    @cached_property
+    def _everything(self) -> Left:
+        return Left.everything(self.net)
 
     def _timeline(self, web: Web, links_lost_at: np.ndarray) -> Timeline:
         spreading.lose_links_with_their_ends(self.net.links.view(np.uint32), web.lost_at, links_lost_at)

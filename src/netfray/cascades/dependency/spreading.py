@@ -78,7 +78,7 @@ def _withdraw(web: Web, need: Word, worth: Word, when: int, size: int) -> int:
 
 
 @borrowing_kernel
-def spread(web: Web, head: int, size: int, delay: int) -> int:
+def _spread(web: Web, head: int, size: int, delay: int) -> int:
     """Withdraw the offers of the nodes in `queue[head:size]`, and of all that fail in turn.
 
     A node is lost `delay` after the provider that it could not do without. With a delay of 1 that is its round,
@@ -97,7 +97,7 @@ def spread(web: Web, head: int, size: int, delay: int) -> int:
 def _remove_node(web: Web, node: int, step: int, size: int) -> int:
     if web.lost_at[node] != NEVER:
         return size
-    return spread(web, size, _lose(web, np.int64(node), step, size), np.int64(0))
+    return _spread(web, size, _lose(web, np.int64(node), step, size), np.int64(0))
 
 
 @inlined
@@ -109,11 +109,24 @@ def _cut(web: Web, cuts: Cuts, group: int, step: int, size: int) -> int:
         if web.lost_at[row.provider] >= step:
             size = _withdraw(web, row.need, row.worth, step, size)
             web.worth[row.offer] = 0
-    return spread(web, head, size, np.int64(0)) if size > head else size
+    return _spread(web, head, size, np.int64(0)) if size > head else size
+
+
+@borrowing_kernel
+def remove_together(web: Web, nodes: np.ndarray, delay: int) -> None:
+    """The nodes are lost at step 0. Whoever has an unmet need already fails with the first that they bring down."""
+    head = size = np.int64(0)
+    for node in nodes:
+        size = _lose(web, node, np.int64(0), size)
+    for need in range(len(web.slack)):
+        if web.slack[need] < 0:
+            size = _lose(web, web.owners[need], delay, size)
+    _spread(web, head, size, delay)
 
 
 @borrowing_kernel
 def remove_nodes(web: Web, order: np.ndarray) -> None:
+    """The first is removed at step 1."""
     size = np.int64(0)
     for index in range(len(order)):
         size = _remove_node(web, order[index], index + 1, size)
