@@ -11,6 +11,7 @@ from netfray.attacks.orders import ATTACKS, Options, Sampler, plan_any_attack, r
 from netfray.attacks.own_scores import are_scores
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Timeline
+from netfray.cascades.scope import Scope
 from netfray.errors import option
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.editing import without
@@ -45,10 +46,11 @@ class NoCascade(Cascade):
         return members[greedy.by_degree(*lists, self.net.degrees[members], np.array([seed], np.uint64))[0]]
 
 
-def plan_runs(
-    naming: Naming, by: object, options: Options, cascade: Cascade, may_go: np.ndarray, of_edges: bool
-) -> Callable[[int], Run]:
-    """A function from a seed to a run of the attack `by`. `may_go` flags the nodes or links within its reach."""
+def plan_runs(naming: Naming, by: object, options: Options, cascade: Cascade, scope: Scope) -> Callable[[int], Run]:
+    """A function from a seed to a run of the attack `by`."""
+    of_edges, may_go, own_order, removals = scope
+    if own_order is not None:
+        return lambda _: Run(own_order[:removals], cascade.along(own_order[:removals], of_edges))
     if not _adapts(naming, by, options):
         sample = plan_any_attack(naming, by, options)
         return partial(_run_in_fixed_order, sample, cascade, may_go, of_edges)

@@ -19,9 +19,20 @@ CASCADES: dict[str, type[Cascade]] = {
 
 def cascade_on(naming: Naming, name: str | None, settings: Settings) -> Cascade | None:
     """The model called `name`, set up for this network, or None if no cascade was asked for."""
-    model = None if name is None else choose("cascade", name, CASCADES)
+    if name is not None:
+        return named_cascade(naming, name, settings)
+    _refuse_others(settings, allowed=())
+    return None
+
+
+def named_cascade(naming: Naming, name: str, settings: Settings) -> Cascade:
+    model = choose("cascade", name, CASCADES)
+    _refuse_others(settings, model.takes)
+    return model(naming, settings)
+
+
+def _refuse_others(settings: Settings, allowed: tuple[str, ...]) -> None:
     for setting, value in settings._asdict().items():
-        if value is not None and (model is None or setting not in model.takes):
-            choices = " or ".join(option("cascade", other) for other in CASCADES if setting in CASCADES[other].takes)
+        if value is not None and setting not in allowed:
+            choices = " or ".join(option("cascade", name) for name, model in CASCADES.items() if setting in model.takes)
             raise InputError(f"{option(setting)} goes with {choices}")
-    return None if model is None else model(naming, settings)

@@ -1,6 +1,6 @@
 """Attack curves and robustness scores as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +8,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from netfray.attacks.control import require_controllability_within_reach
-from netfray.attacks.damage import checked_points
+from netfray.attacks.damage import Damage, checked_points
 from netfray.attacks.measures import States, chosen_measures
-from netfray.attacks.orders import ATTACKS, Options, plan_any_attack, run_seeds
-from netfray.attacks.own_orders import read_own_order
-from netfray.attacks.own_scores import Scorer, Scores, are_scores
+from netfray.attacks.orders import Options, plan_any_attack, run_seeds
+from netfray.attacks.own_scores import Scorer, Scores
 from netfray.attacks.runs import Moments, over_runs
 from netfray.attacks.scores import curve_table, extinction_scores, robustness_scores, score_table
 from netfray.cascades.aftermath import CascadingDamage
 from netfray.cascades.attacker import NoCascade, Run, plan_runs
 from netfray.cascades.catalogue import CASCADES, cascade_on
 from netfray.cascades.mechanism import Cascade, Settings
+from netfray.cascades.scope import Scope
 from netfray.compute import in_parallel
-from netfray.errors import InputError, choose, option
+from netfray.errors import InputError, choose
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
@@ -29,6 +29,8 @@ from netfray.progress import reporting
 from netfray.seeds import Seed
 
 type By = str | Scores | Scorer | Nodes | Edges
+type Block = tuple[np.ndarray, dict[str, Moments]]  # of some runs: the first one's order, and each curve and score
+type Evaluate = Callable[[np.ndarray, States], Block]
 
 DEFAULT_MEASURES = ("connectivity", "largest_component")
 
@@ -117,58 +119,39 @@ def simulate(
     naming, seeds, fractions = Naming(net), run_seeds(seed, runs), checked_points(points)
     settings = Settings(tolerance, capacity, provider, needs, layer)
     model, options = cascade_on(naming, cascade, settings), Options(recalculate, batch, sources)
-    functions = chosen_measures(default_measures(cascade) if measures is None else measures)
+    functions = chosen_measures(_default_measures(cascade) if measures is None else measures)
     if not 0 < share <= 1:
         raise InputError(f"share must be above 0 and at most 1, not {share}")
     if "served" in functions:
         require_supply(naming.net)
-    is_own_order = not (isinstance(by, str) or callable(by)) and (edges or not are_scores(by, naming))
-    of_edges = edges if is_own_order else _removes_links(by, edges)
+    scope = Scope.of(naming, by, edges, among, model)
     if "controllability" in functions:
-        require_controllability_within_reach(naming.net, of_edges)
+        require_controllability_within_reach(naming.net, scope.of_edges)
+    if scope.own_order is not None:
+        seeds = seeds[:1]
 
-    may_go = _within_reach(naming, among, model, of_edges)
-    own_order = None
-    if is_own_order:
-        full_order, given = read_own_order(naming, by, of_edges)
-        own_order, seeds = full_order[:given], seeds[:1]
-        may_go = _widened(may_go, own_order, is_chosen=among is not None)
-    items = int(np.count_nonzero(may_go))
-    removals = items if own_order is None else len(own_order)
-    # Once all nodes are removed, nothing is left to measure.
-    steps = items if not of_edges and may_go.all() else items + 1
-
-    def evaluate(order: np.ndarray, states: States) -> tuple[np.ndarray, dict[str, Moments]]:
-        values = {name: function(states)[:, : removals + 1] for name, function in functions.items()}
-        scores = robustness_scores(states, items, removals, share)
+    def evaluate(order: np.ndarray, states: States) -> Block:
+        values = {name: function(states)[:, : scope.removals + 1] for name, function in functions.items()}
+        values |= robustness_scores(states, scope.items, scope.removals, share)
         if model is not None and model.measure == "surviving":
-            scores |= extinction_scores(states, items, removals)
-        return order, {name: Moments.of(rows) for name, rows in (values | scores).items()}
+            values |= extinction_scores(states, scope.items, scope.removals)
+        return order, {name: Moments.of(rows) for name, rows in values.items()}
 
     if model is None and among is None:
-        sample = (lambda _: full_order[None]) if is_own_order else plan_any_attack(naming, by, options)
-        blocks = over_runs(
-            lambda damage: evaluate(damage.orders[0, :removals], damage), naming.net, sample, seeds, of_edges, fractions
-        )
+        blocks = _plain_runs(evaluate, naming, by, options, scope, seeds, fractions)
     else:
         follower = model or NoCascade(naming, settings)
-        if own_order is None:
-            run_with = plan_runs(naming, by, options, follower, may_go, of_edges)
-        else:
-            run_with = lambda _: Run(own_order, follower.along(own_order, of_edges))  # noqa: E731
-
-        def evaluate_run(seed: int) -> tuple[np.ndarray, dict[str, Moments]]:
-            order, timeline = run_with(seed)
-            return evaluate(order, CascadingDamage(follower, timeline, items, steps, fractions))
-
-        blocks = reporting("runs", in_parallel(evaluate_run, seeds), len(seeds))
-
+        blocks = _cascading_runs(
+            evaluate, follower, plan_runs(naming, by, options, follower, scope), scope, seeds, fractions
+        )
     first_order, totals = next(blocks)
     for _, block in blocks:
         totals = {name: totals[name].merge(block[name]) for name in totals}
+
     curves = {name: totals.pop(name) for name in functions}
-    named = naming.links if of_edges else naming.nodes
-    return Simulation(curve_table(curves, min(removals + 1, steps), items), score_table(totals), named(first_order))
+    named = naming.links if scope.of_edges else naming.nodes
+    rows = min(scope.removals + 1, scope.steps)
+    return Simulation(curve_table(curves, rows, scope.items), score_table(totals), named(first_order))
 
 
 def attack(
@@ -296,46 +279,32 @@ def summary(
     ).summary
 
 
-def _removes_links(by: By, edges: bool) -> bool:
-    of_edges = isinstance(by, str) and choose("attack", by, ATTACKS).of_edges
-    if edges and not of_edges:
-        raise InputError("this attack removes nodes; the attacks on edges are named edge_...")
-    return of_edges
-
-
-def default_measures(cascade: str | None) -> list[str]:
+def _default_measures(cascade: str | None) -> list[str]:
     if cascade is None:
         return list(DEFAULT_MEASURES)
     return list(dict.fromkeys([choose("cascade", cascade, CASCADES).measure, *DEFAULT_MEASURES]))
 
 
-def _within_reach(naming: Naming, among: Nodes | Edges | None, model: Cascade | None, of_edges: bool) -> np.ndarray:
-    """A flag for each node, or link, that the attack may remove."""
-    net = naming.net
-    may_go = np.ones(net.num_links if of_edges else net.num_nodes, bool)
-    if among is None:
-        return may_go if model is None or of_edges else model.targets
-    chosen = naming.link_indices(among) if of_edges else _nodes_or_side(naming, among)
-    if not len(chosen):
-        raise InputError(f"{option('among')} names nothing to remove")
-    return np.isin(np.arange(len(may_go)), chosen)
+def _plain_runs(
+    evaluate: Evaluate, naming: Naming, by: By, options: Options, scope: Scope, seeds: np.ndarray, points: np.ndarray
+) -> Iterator[Block]:
+    """Many runs at a time."""
+    own_order = scope.own_order
+    sample = plan_any_attack(naming, by, options) if own_order is None else lambda _: own_order[None]
+
+    def evaluate_block(damage: Damage) -> Block:
+        return evaluate(damage.orders[0, : scope.removals], damage)
+
+    return over_runs(evaluate_block, naming.net, sample, seeds, scope.of_edges, points)
 
 
-def _nodes_or_side(naming: Naming, among: Nodes) -> np.ndarray:
-    attributes = naming.net.node_attributes
-    if isinstance(among, str) and attributes is not None and "side" in attributes:
-        is_on_side = (attributes.side.astype(str) == among).to_numpy()
-        if is_on_side.any():
-            return np.flatnonzero(is_on_side)
-        if among not in naming.net.labels.tolist():
-            choose("side", among, dict.fromkeys(attributes.side.astype(str)))
-    return naming.node_indices(among)
+def _cascading_runs(
+    evaluate: Evaluate, cascade: Cascade, run: Callable[[int], Run], scope: Scope, seeds: np.ndarray, points: np.ndarray
+) -> Iterator[Block]:
+    """One run at a time."""
 
+    def evaluate_run(seed: int) -> Block:
+        order, timeline = run(seed)
+        return evaluate(order, CascadingDamage(cascade, timeline, scope.items, scope.steps, points))
 
-def _widened(may_go: np.ndarray, own_order: np.ndarray, is_chosen: bool) -> np.ndarray:
-    """An order that goes beyond a cascade's usual targets is an attack on all nodes."""
-    if may_go[own_order].all():
-        return may_go
-    if is_chosen:
-        raise InputError(f"the order removes something that {option('among')} does not name")
-    return np.ones_like(may_go)
+    return reporting("runs", in_parallel(evaluate_run, seeds), len(seeds))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netfray.cascades.aftermath import after_each
-from netfray.cascades.catalogue import CASCADES, cascade_on
+from netfray.cascades.catalogue import CASCADES, named_cascade
 from netfray.cascades.contingencies import KINDS, contingencies, item_names
-from netfray.cascades.mechanism import Settings
+from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose, option
 from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
@@ -64,9 +64,7 @@ def tolerance_sweep(
 
     rows, worst_items = [], []
     left, spreading = np.empty(len(names)), np.arange(len(names))
-    for tolerance in _checked(tolerances):
-        model = cascade_on(naming, cascade, Settings(tolerance=tolerance))
-        assert model is not None
+    for tolerance, model in _models(naming, cascade, tolerances).items():
         # A failure that overloads nothing at one tolerance overloads nothing at a higher one.
         values, failures = after_each(model, of_edges, spreading, [measure])
         left[spreading] = values[measure][1:]
@@ -82,12 +80,21 @@ def tolerance_sweep(
     return table
 
 
-def _checked(tolerances: Sequence[float]) -> list[float]:
-    """From the lowest up. Each model checks its own range."""
+def _models(naming: Naming, cascade: str, tolerances: Sequence[float]) -> dict[float, Cascade]:
+    """From the lowest tolerance up. Each model checks its own range."""
     try:
         values = np.unique(np.array(tolerances, float)).tolist()
     except (TypeError, ValueError):
         values = []
     if not values:
         raise InputError(f"{option('tolerances')} takes numbers such as [0.1, 0.5], not {tolerances!r}")
-    return values
+    models = {tolerance: named_cascade(naming, cascade, Settings(tolerance)) for tolerance in values}
+    if cascade == "power" and len(values) > 1:
+        lowest, highest = (
+            models[tolerance].columns(models[tolerance].intact)[1] for tolerance in (values[0], values[-1])
+        )
+        if np.array_equal(lowest["limit"], highest["limit"]):
+            raise InputError(
+                "every line has a limit of its own, so the tolerance changes nothing; try each loss without a sweep"
+            )
+    return models

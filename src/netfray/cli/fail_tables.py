@@ -37,8 +37,8 @@ def nodes_in(state: str, outcome: Outcome) -> pd.DataFrame:
 def failures_by_round(outcome: Outcome) -> dict[int, tuple[pd.DataFrame, pd.DataFrame]]:
     """The nodes and the links that fail in each round, without the links that merely go with a node."""
     nodes, links = (table[table.state == "failed"] for table in (outcome.nodes, outcome.edges))
-    round_of = dict(zip(nodes.label, nodes["round"].fillna(-1), strict=True))
-    rounds = links["round"].fillna(-1)
+    round_of = dict(zip(nodes.label, nodes["round"].astype(float), strict=True))
+    rounds = links["round"].astype(float)
     links = links[(links.source.map(round_of) != rounds) & (links.target.map(round_of) != rounds)]
     node_groups, link_groups = dict(list(nodes.groupby("round"))), dict(list(links.groupby("round")))
     return {

@@ -19,3 +19,13 @@ def sides_of(net: Network) -> np.ndarray | None:
         if len(names) == 2 and (tail_sides != head_sides).all():
             return sides
     return None
+
+
+def named_sides(net: Network) -> dict[str, np.ndarray]:
+    """For each value in the nodes' column of sides, as a text, a flag for each node."""
+    table = net.node_attributes
+    for column in SIDE_COLUMNS:
+        if table is not None and column in table:
+            names = table[column].dropna().astype(str)
+            return {name: table.index.isin(rows) for name, rows in names.groupby(names).groups.items()}
+    return {}
