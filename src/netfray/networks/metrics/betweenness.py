@@ -5,6 +5,7 @@ each node, and one pass backward shares each pair out among its paths. In an und
 the rest are counted directly beforehand, since the paths into a tree have no choice.
 """
 
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from netfray.networks.metrics import weighted_paths
 from netfray.networks.metrics.lanes import (
     ENTRY,
     HEAD,
+    LANE_BITS,
     LANES,
     STEP_LANES,
     TAIL,
@@ -25,6 +27,13 @@ from netfray.networks.metrics.lanes import (
     room_for_steps,
     sum_over_sources,
 )
+
+# Where paths are long, as in lattices and roads, a breadth-first search reaches a node at another time in each lane.
+# The search along lengths keeps the lanes together, and is up to 5 times as quick there. On generated networks and
+# power grids of 150 to 3,600 nodes it won once the mean distance was above about 1.4 log2(nodes).
+LONG_PATH_FACTOR = 1.4
+FEWEST_NODES_FOR_LONG_PATHS = 256  # below this the gain is not worth compiling the other search
+PROBES = 4  # the sources from which the mean distance is estimated
 
 
 def betweenness(
@@ -58,6 +67,8 @@ def _search(
     successors: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, sources: np.ndarray | None, of_links: bool
 ) -> np.ndarray:
     """Betweenness where a pair of nodes counts as the product of their two `weights`."""
+    if lengths is None and sources is None and _has_long_paths(successors):
+        lengths = np.ones(len(successors.targets))
 
     def score(some_sources: np.ndarray) -> np.ndarray:
         if lengths is None:
@@ -70,6 +81,32 @@ def _search(
     if not np.isfinite(scores.sum()):
         raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
     return scores
+
+
+def _has_long_paths(successors: Adjacency) -> bool:
+    nodes = successors.num_nodes
+    return nodes >= FEWEST_NODES_FOR_LONG_PATHS and _sample_mean_distance(*successors) > LONG_PATH_FACTOR * log2(nodes)
+
+
+@kernel
+def _sample_mean_distance(starts: np.ndarray, targets: np.ndarray) -> float:
+    """The mean number of steps from a few evenly spaced nodes to the nodes that they reach."""
+    nodes = len(starts) - 1
+    queue, total, pairs = np.empty(nodes, np.uint32), 0, 0
+    for probe in range(PROBES):
+        distances = np.full(nodes, -1)
+        queue[0] = (2 * probe + 1) * nodes // (2 * PROBES)
+        distances[queue[0]], head, tail = 0, 0, 1
+        while head < tail:
+            node = queue[head]
+            head += 1
+            total += distances[node]
+            for entry in range(starts[node], starts[node + 1]):
+                if distances[targets[entry]] < 0:
+                    queue[tail], distances[targets[entry]] = targets[entry], distances[node] + 1
+                    tail += 1
+        pairs += tail
+    return total / pairs
 
 
 @kernel
@@ -240,7 +277,7 @@ def _add_group(tally: _Tally, sources: np.ndarray, reached: np.ndarray, steps: n
         flow, weight, lanes = 0.0, weights[node], passing[node]
         for lane in range(LANES):
             beyond = paths[node, lane] * shares[node, lane] - source_weights[lane] * weight
-            flow += beyond if lanes >> lane & 1 else 0.0
+            flow += beyond if lanes & LANE_BITS[lane] else 0.0
             paths[node, lane] = 0.0
         passing[node] = 0
         if not of_links:
@@ -250,12 +287,12 @@ def _add_group(tally: _Tally, sources: np.ndarray, reached: np.ndarray, steps: n
 @inlined
 def _add_lanes(table: np.ndarray, to_row: int, from_row: int, lanes: int) -> None:
     for lane in range(LANES):
-        table[to_row, lane] += table[from_row, lane] if lanes >> lane & 1 else 0.0
+        table[to_row, lane] += table[from_row, lane] if lanes & LANE_BITS[lane] else 0.0
 
 
 @inlined
 def _flow_along_link(paths: np.ndarray, shares: np.ndarray, tail: int, head: int, lanes: int) -> float:
     flow = 0.0
     for lane in range(LANES):
-        flow += paths[tail, lane] * shares[head, lane] if lanes >> lane & 1 else 0.0
+        flow += paths[tail, lane] * shares[head, lane] if lanes & LANE_BITS[lane] else 0.0
     return flow

@@ -13,6 +13,8 @@ from netfray.networks.adjacency import compress
 from netfray.progress import report
 
 LANES = 32  # the bits of a uint32
+# In a loop over the lanes, reading these takes half as long as shifting a mask.
+LANE_BITS = 1 << np.arange(LANES)
 CACHE_LINE_BYTES = 64
 # Sources times adjacency entries in one kernel call: about a second at most, which bounds the wait for Ctrl-C.
 WORK_PER_CALL = 50_000_000
