@@ -1,5 +1,6 @@
 """Load cascades against NetworkX's betweenness in a loop."""
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -8,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import from_networkx, networks, on_every_shape, seeds
 
-from netfray import InputError, Network
-from netfray.cascades import load
+from netfray import InputError, Network, generate
+from netfray.cascades import overloads
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.losses import Loss
 from netfray.cascades.mechanism import Cascade, Settings
+from netfray.networks.metrics import betweenness
 from netfray.networks.naming import Naming
 
 MODELS = ["load", "edge_load"]
@@ -87,13 +89,23 @@ def test_the_shortcuts_equal_the_plain_methods(name, net, of_edges, tolerance, s
 
 @pytest.mark.parametrize("name", MODELS)
 def test_rounding_trips_no_unchanged_load_without_any_tolerance(name):
-    """The lost link is a component of its own, or a dead end that no other path uses."""
+    """A lost link at one end of a one-way street changes no path in the lattice at its other end."""
     lattice = nx.convert_node_labels_to_integers(nx.grid_2d_graph(25, 25)).to_directed()
-    lattice.add_edges_from([(625, 626), (625, 0)])
+    lattice.add_edges_from([(625, 0), (625, 626)])
     net = from_networkx(lattice)
-    for graph, link in [(net, net.num_links - 1), (net.undirected().without(edges=[(0, 625)]), -1)]:
-        model = model_of(graph, name, tolerance=0)
-        assert model.after(Loss(links=np.array([link]))).links.sum() == graph.num_links - 1
+    model = model_of(net, name, tolerance=0)
+    assert model.after(Loss(links=np.array([net.num_links - 1]))).links[:-1].all()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_loads_on_long_paths_match_igraph(directed):
+    """Betweenness takes its other search on such a network."""
+    net = generate("lattice", 900, 1.9, directed)
+    assert betweenness._has_long_paths(net.successors)
+    graph = igraph.Graph(net.num_nodes, net.links, directed)
+    model = model_of(net, "load")
+    np.testing.assert_allclose(model.loads(of_edges=False), graph.betweenness(), atol=1e-9)
+    np.testing.assert_allclose(model.loads(of_edges=True), graph.edge_betweenness())
 
 
 def ring_with(capacities):
@@ -135,10 +147,10 @@ def test_unusable_capacities_are_refused(capacities, settings, message):
 def test_work_of_days_is_refused_at_once(monkeypatch):
     net = from_networkx(nx.cycle_graph(100))
     model = model_of(net, "load")
-    monkeypatch.setattr(load, "MAX_PATH_WORK", 1e6)
+    monkeypatch.setattr(overloads, "MAX_WORK", 1e6)
     for job in (lambda: model.failures_after_each(False, np.arange(100)), lambda: model.along(np.arange(100), True)):
-        with pytest.raises(InputError, match="100 load cascades would take days"):
+        with pytest.raises(InputError, match="100 cascades would take more than a day"):
             job()
-    monkeypatch.setattr(load, "MAX_PATH_WORK", 1e4)
-    with pytest.raises(InputError, match="one load cascade would take days"):
+    monkeypatch.setattr(overloads, "MAX_WORK", 1e4)
+    with pytest.raises(InputError, match="even one such cascade"):
         model_of(net, "load")

@@ -10,6 +10,7 @@ from samples import networks, on_every_shape, seeds
 
 import netfray
 from netfray import InputError, Network
+from netfray.cascades import power
 from netfray.cascades.losses import Loss, Losses
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.cascades.power import Power, elimination
@@ -113,6 +114,7 @@ def test_a_line_trips_above_its_limit_and_not_at_it():
     for limit, lines_left in ((90, 2), (89.9, 1)):
         model = power_of(grid(TRIANGLE, [1, 1, 1], [0, 90, 0], [200, 0, 0], [100, limit, 100]))
         np.testing.assert_allclose(model.intact_flows, [60, 30, -30])
+        np.testing.assert_allclose(model.loads(of_edges=False), [90, 90, 30])
         assert model.after(Loss(links=np.array([0]))).links.sum() == lines_left
 
 
@@ -151,6 +153,15 @@ def test_a_bus_coupler_with_next_to_no_reactance_costs_no_accuracy():
 def test_a_grid_without_a_power_flow_is_refused(net, message):
     with pytest.raises(InputError, match=message):
         power_of(net)
+
+
+def test_a_cascade_that_is_split_into_many_calls_ends_the_same(monkeypatch):
+    model = power_of(random_grid(netfray.generate("lattice", 100, 2), 0))
+    start = without_line(model, model.loads(of_edges=True).argmax())
+    *earlier, last = model.rounds(start)
+    monkeypatch.setattr(power, "WORK_PER_CALL", 1)
+    assert earlier
+    np.testing.assert_equal(model.settled(start), last)
 
 
 def test_a_factorisation_of_too_many_operations_is_refused(monkeypatch):

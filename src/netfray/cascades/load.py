@@ -8,19 +8,20 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
-from typing import ClassVar
 
 import numpy as np
 
-from netfray.attacks.orders import MAX_PATH_SIZE, MAX_PATH_WORK
-from netfray.cascades.capacities import with_tolerance
+from netfray.attacks.orders import MAX_PATH_SIZE
 from netfray.cascades.losses import Left, Loss
-from netfray.cascades.mechanism import Cascade, Settings, Timeline
+from netfray.cascades.mechanism import Settings
+from netfray.cascades.overloads import Overloads, with_tolerance
 from netfray.compute import kernel, stop_if_abandoned
 from netfray.errors import InputError, counted, option
 from netfray.networks import roles
 from netfray.networks.adjacency import Adjacency, select
+from netfray.networks.cuts import bridges_of, depth_first_forest
 from netfray.networks.metrics.betweenness import betweenness
+from netfray.networks.metrics.cores import core_numbers
 from netfray.networks.metrics.lengths import ParallelLinks, edge_of_entry, relative_cost
 from netfray.networks.naming import Naming
 from netfray.networks.union_find import find_root, singletons
@@ -30,26 +31,27 @@ from netfray.networks.union_find import find_root, singletons
 ROUNDING_SHARE = 1e-10
 ROUNDING_PER_PAIR = 1e-15
 
-TYPICAL_ROUNDS = 3
-WORK_PER_ROUND = 2e4
-WORK_PER_SOURCE_AND_LINK = 0.3
+# The work of a round: once, for each node and link, and for each pair of a source and a node or edge that it searches.
+# Fitted on generated networks and power grids of 30 to 1,400 nodes.
+WORK_PER_ROUND, WORK_PER_SIZE, WORK_PER_VISIT = 8e3, 20, 0.4
 
 
-class Load(Cascade):
+class Load(Overloads):
     """A node fails when more pairs pass through it than its capacity allows. A path's two ends do not count."""
 
     takes = ("tolerance", "capacity")
-    of_links: ClassVar[bool] = False  # whether links fail, and not nodes
+    of_links = False
 
     def __init__(self, naming: Naming, settings: Settings) -> None:
         super().__init__(naming, settings)
         net = self.net
         if settings.capacity is not None and settings.tolerance is not None:
             raise InputError(f"capacities come from {option('tolerance')} or from {option('capacity')}, not from both")
-        self._require_within_reach(cascades=1)
+        if net.num_nodes + net.num_edges > MAX_PATH_SIZE:
+            raise InputError(f"a load cascade is limited to {MAX_PATH_SIZE:,} nodes and edges together")
+        self.require_within_reach(cascades=1)
         self.edge_of_entry = edge_of_entry(net).astype(np.int64)
         self.parallel_links = ParallelLinks(net) if net.has_parallel_links else None
-        self.intact = Left.everything(net)
         self.intact_loads = self._loads_in(self.intact, self.of_links)
         if settings.capacity is None:
             self.capacities = with_tolerance(self.intact_loads, settings.tolerance)
@@ -70,12 +72,15 @@ class Load(Cascade):
         return deque(chain([start], self._rounds(start, before)), maxlen=1).pop()
 
     def failures_after_each(self, of_edges: bool, items: np.ndarray) -> Iterator[Loss]:
-        self._require_within_reach(len(items))
-        return super().failures_after_each(of_edges, items)
-
-    def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
-        self._require_within_reach(len(order))
-        return super().along(order, of_edges)
+        """What no path uses, and a bridge, are lost without sending any pair another way, so no load can rise."""
+        self.require_within_reach(len(items))
+        may_spread = self.loads(of_edges) > 0
+        if of_edges:
+            lists = Adjacency.from_arcs(self.net.links, self.net.num_nodes, both_ways=True)
+            bridges, _ = bridges_of(depth_first_forest(*lists, self.intact.nodes), self.net.links)
+            may_spread[bridges] = False
+        followed = super().failures_after_each(of_edges, items[may_spread[items]])
+        return (next(followed) if may_spread[item] else Loss() for item in items)
 
     def loads(self, of_edges: bool) -> np.ndarray:
         return self.intact_loads if of_edges == self.of_links else self._loads_of_other_kind
@@ -85,9 +90,16 @@ class Load(Cascade):
         columns = {"intact_load": self.intact_loads, "load": loads, "capacity": self.capacities}
         return ({}, columns) if self.of_links else (columns, {})
 
-    @property
-    def work(self) -> float:
-        return TYPICAL_ROUNDS * (WORK_PER_ROUND + WORK_PER_SOURCE_AND_LINK * self._size_of_searches)
+    @cached_property
+    def work_per_round(self) -> float:
+        """Each node searches its component, but for the trees that hang on an undirected one."""
+        net = self.net
+        is_searched = net.degrees > 0 if net.directed else core_numbers(*net.successors) >= 2
+        members, bounds = net.components()
+        sources = np.add.reduceat(is_searched[members], bounds[:-1], dtype=float)
+        edges = np.add.reduceat(np.where(is_searched, net.degrees / 2, 0)[members], bounds[:-1])
+        visits = relative_cost(net) * float(sources @ (sources + edges))
+        return WORK_PER_ROUND + WORK_PER_SIZE * (net.num_nodes + net.num_links) + WORK_PER_VISIT * visits
 
     def _rounds(self, left: Left, before: Left) -> Iterator[Left]:
         while (failures := self._overloaded(left, before)).size:
@@ -126,29 +138,6 @@ class Load(Cascade):
             return np.bincount(members, scores, minlength=net.num_nodes)
         loads = np.bincount(edges, scores, minlength=net.num_edges)
         return loads if parallel_links is None else loads[net.edge_of_link] * parallel_links.shares(left.links)
-
-    @cached_property
-    def _size_of_searches(self) -> float:
-        """The sum over the components of nodes * (nodes + edges), and more along lengths."""
-        members, bounds = self.net.components()
-        nodes = np.diff(bounds).astype(float)
-        edges = np.add.reduceat(self.net.degrees[members], bounds[:-1]) / 2
-        return relative_cost(self.net) * float(nodes @ (nodes + edges))
-
-    def _require_within_reach(self, cascades: int) -> None:
-        size = self.net.num_nodes + self.net.num_edges
-        if size > MAX_PATH_SIZE:
-            raise InputError(f"a load cascade is limited to {MAX_PATH_SIZE:,} nodes and edges, and this has {size:,}")
-        most = int(MAX_PATH_WORK / (TYPICAL_ROUNDS * self._size_of_searches))
-        if most == 0:
-            raise InputError(
-                "one load cascade would take days on this network, since it follows the paths of all pairs"
-            )
-        if cascades > most:
-            raise InputError(
-                f"{cascades:,} load cascades would take days on this network, whose limit is {most:,}; "
-                "let a few chosen nodes or links fail instead"
-            )
 
     def _require_no_overload(self) -> None:
         overloaded = np.flatnonzero(self.intact_loads > self.thresholds)

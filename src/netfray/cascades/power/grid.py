@@ -11,8 +11,8 @@ from netfray.cascades.power.elimination import Pattern, factorise, solve
 from netfray.compute import kernel
 from netfray.networks.union_find import find_root, singletons
 
-# A correction gains as many digits as the first solution had, so a few are enough unless that had none.
-MOST_CORRECTIONS = 4
+# Each pass of `power_flow` gains as many digits as the first did, so a few are enough unless that gained none.
+MOST_PASSES = 6
 # The power that may go missing at all buses together, as a share of `Grid.negligible`.
 IMBALANCE_SHARE = 0.05
 
@@ -100,7 +100,7 @@ def power_flow(grid: Grid, is_live: np.ndarray) -> tuple[np.ndarray, bool]:
     generated, given = balance(grid.dispatch, island_of)
     flows = _shifter_flows(grid, is_live, island_of)
     factors = factorise(grid.pattern, susceptances, is_live)
-    for _ in range(MOST_CORRECTIONS + 2):
+    for _ in range(MOST_PASSES):
         values, total = _imbalances(ends, flows, generated, given)
         if total <= IMBALANCE_SHARE * grid.negligible:
             return flows, True
@@ -109,6 +109,20 @@ def power_flow(grid: Grid, is_live: np.ndarray) -> tuple[np.ndarray, bool]:
             driven = susceptances[line] * (values[ends[line, 0]] - values[ends[line, 1]])
             flows[line] += driven if is_live[line] else 0.0
     return flows, False
+
+
+@kernel
+def trip_lines(grid: Grid, thresholds: np.ndarray, is_live: np.ndarray, rounds: int) -> tuple[bool, bool]:
+    """Follow a cascade in `is_live` for at most so many rounds. Return whether it has ended, and was always solved."""
+    for _ in range(rounds):
+        flows, is_solved = power_flow(grid, is_live)
+        has_ended = True
+        for line in range(len(flows)):
+            if abs(flows[line]) > thresholds[line]:
+                is_live[line] = has_ended = False
+        if has_ended or not is_solved:
+            return has_ended, is_solved
+    return False, True
 
 
 @kernel

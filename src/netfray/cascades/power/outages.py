@@ -16,7 +16,7 @@ from netfray.networks.adjacency import Adjacency
 from netfray.networks.cuts import bridges_of, depth_first_forest, roots_of, subtree_sums
 from netfray.networks.labels import places_in
 
-# The outages that are solved together. Of 8 to 64, this was quickest on MATPOWER's cases with 300 to 10,000 buses.
+# The outages that are solved together. Of 8 to 64, this was quickest on MATPOWER's cases with 1,000 to 3,000 buses.
 BLOCK = 32
 
 
