@@ -344,3 +344,44 @@ def test_random_indexes_break_as_in_a_loop_by_hand(tmp_path_factory, seed):
         left = {name for name in left if all(can_meet(left, c) or not can_meet(real, c) for c in clauses[name])}
     assert lost_labels(cascade, removed) == set(real) - removed - left
     assert_shortcuts_agree(cascade, seed)
+
+
+def survivors_by_hand(diets, order, counted):
+    """Dunne's way: remove a species that is still there, and then each that has lost all its prey."""
+    left = set(order) | set(counted)
+    yield len(counted)
+    for species in order:
+        if species in left:
+            left.remove(species)
+            while starving := {predator for predator in left & set(diets) if not diets[predator] & left}:
+                left -= starving
+            yield len(left & set(counted))
+
+
+@pytest.mark.parametrize(
+    ("file", "provider"),
+    [
+        ("control/FoodWeb_LittleRock.net", "source"),
+        ("control/FoodWeb_Seagrass.net", "target"),
+        ("networks/foodweb-baydry.konect", "source"),
+        ("field/M_PL_001.csv", "column"),
+        ("field/M_PL_065.csv", "row"),
+    ],
+)
+@pytest.mark.parametrize("by", ["degree", "random"])
+def test_real_webs_have_the_r50_and_the_area_of_a_loop_by_hand(reference_data, file, provider, by):
+    net, diets = netfray.read(reference_data / file), {}
+    targets = counted = range(net.num_nodes)
+    arcs = net.edges[:, ::-1] if provider == "target" else net.edges
+    if not net.directed:
+        provides = (net.node_table.side == provider).to_numpy()
+        targets, counted = np.flatnonzero(provides), np.flatnonzero(~provides)
+        arcs = [(first, second) if provides[first] else (second, first) for first, second in arcs]
+    for prey, predator in arcs:
+        diets.setdefault(predator, set()).add(prey)
+
+    _, summary, order = netfray.simulate(net, by, cascade="dependency", provider=provider)
+    curve = np.array(list(survivors_by_hand(diets, order, counted))) / len(counted)
+    assert (len(curve), curve[-1]) == (len(order) + 1, 0)
+    assert summary.R50 == pytest.approx(np.argmax(curve <= 0.5) / len(targets))
+    assert summary.area == pytest.approx(np.trapezoid(curve) / len(targets))

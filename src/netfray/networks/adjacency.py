@@ -55,9 +55,11 @@ class Adjacency(NamedTuple):
 
 def arc_of_entry(arcs: np.ndarray, nodes: int, both_ways: bool = False) -> np.ndarray:
     """For each entry of the lists that `Adjacency.from_arcs` builds from these arguments, its row of `arcs`."""
-    rows = np.arange(len(arcs))
-    owners_and_rows = [arcs.ravel(), rows.repeat(2)] if both_ways else [arcs[:, 0], rows]
-    return Adjacency.from_arcs(np.column_stack(owners_and_rows), nodes).targets
+    listed_ends = 2 if both_ways else 1
+    owners_and_rows = np.empty((len(arcs), listed_ends, 2), np.uint32)
+    for end in range(listed_ends):
+        owners_and_rows[:, end, 0], owners_and_rows[:, end, 1] = arcs[:, end], np.arange(len(arcs), dtype=np.uint32)
+    return compress(owners_and_rows.reshape(-1, 2), nodes, False)[1]
 
 
 def select(values: np.ndarray | None, indices: np.ndarray) -> np.ndarray | None:

@@ -17,7 +17,8 @@ from netfray.networks.naming import Naming
 
 FAILURES_PER_CALL = 1_000_000  # how many `failures_after_each` holds at a time, beside those of one cascade
 SAMPLED_CASCADES = 16
-# In the unit of `Cascade.work`. Measured on random networks of 1,000 to 250,000 nodes; an item includes its row in a table.
+# In the unit of `Cascade.work`, measured on random networks of 1,000 to 250,000 nodes.
+# The work per item includes its row in a table.
 WORK_PER_CALL, WORK_PER_SIZE, WORK_PER_ITEM, WORK_PER_WITHDRAWAL = 4e3, 1, 3e3, 2
 
 

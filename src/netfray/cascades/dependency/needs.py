@@ -51,7 +51,7 @@ class Needs:
     def worth(self) -> np.ndarray:
         """A whole number for each offer."""
         if self.strength_of_arc is None:
-            return np.ones(len(self.offers.targets), np.int64)
+            return np.broadcast_to(np.int64(1), len(self.offers.targets))  # takes no memory, nor room in the cache
         strengths, needs = self.strength_of_arc[self._arc_of_offer], self.offers.targets
         return np.ceil(strengths / np.bincount(needs, strengths)[needs] * PARTS_OF_A_NEED).astype(np.int64)
 
@@ -168,7 +168,7 @@ def _check_end(net: Network, provider: str | None) -> None:
         problem = "say which end of an arc provides" if provider is None else f"an arc has no end {provider!r}"
         raise InputError(
             f"{problem}: {option('provider', 'source')} if arcs run from prey to predator, "
-            f"{option('provider', 'target')} if from a package to what it needs"
+            f"{option('provider', 'target')} if from predator to prey, or from a package to what it needs"
         )
     raise InputError(
         f"the network has neither directions nor sides, so neighbours provide for each other; "
