@@ -23,8 +23,14 @@ def random_bits(state: Word) -> tuple[Word, Word]:
 
 
 @kernel
+def random_fraction(state: Word) -> tuple[Word, float]:
+    """The next state, and a random number from 0 up to 1."""
+    state, bits = random_bits(state)
+    return state, (bits >> np.uint64(11)) * 2.0**-53  # a float holds 53 bits
+
+
+@kernel
 def random_below(limit: int, state: Word) -> tuple[Word, int]:
     """The next state, and a random integer from 0 to `limit` - 1."""
-    state, bits = random_bits(state)
-    fraction = (bits >> np.uint64(11)) * 2.0**-53  # a float holds 53 bits
+    state, fraction = random_fraction(state)
     return state, int(fraction * limit)
