@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from netfray.cascades.coupled_forests import Forests, Layers, remove_in_turn, remove_node, restore
+from netfray.cascades.coupled_forests import Forests, Layers, remove_in_turn, remove_links, remove_node, restore
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.compute import kernel, stop_if_abandoned
@@ -16,6 +16,7 @@ from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 
 BATCH = 20_000  # removals in one call of a kernel, which then takes a fraction of a second
+WORK_PER_CALL, WORK_PER_SIZE = 1e4, 2  # from 0.5 for each node and link after a few removals, to 15 after a collapse
 
 
 class Coupled(Cascade):
@@ -42,9 +43,9 @@ class Coupled(Cascade):
         group_of = Left(left.nodes, is_within_component).components(self.second_layer)
         return Loss(links=np.flatnonzero(left.links & ~_has_equal_ends(self.net, group_of)))
 
-    @cached_property
-    def intact(self) -> Left:
-        return Left(np.ones(self.net.num_nodes, bool), ~self.forests.is_cut[: self.net.num_links])
+    @property
+    def work(self) -> float:
+        return WORK_PER_CALL + WORK_PER_SIZE * (self.net.num_nodes + len(self.layers.ends))
 
     @cached_property
     def layers(self) -> Layers:
@@ -55,23 +56,33 @@ class Coupled(Cascade):
         """The intact layers. Removals are made in a copy."""
         return Forests.settled(self.layers)
 
+    def settled(self, left: Left) -> Left:
+        forests = self.forests.copy()
+        remove_links(self.layers, forests, np.flatnonzero(~left.links))
+        return Left(left.nodes, ~forests.is_cut[: self.net.num_links])
+
     def failures_after_each(self, of_edges: bool, items: np.ndarray) -> Iterator[Loss]:
         forests = self.forests.copy()
         for item in np.asarray(items, np.int64):
             yield Loss(links=np.sort(_failures_after(self.layers, forests, self.forests, item, of_edges)))
 
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
-        order, forests = np.asarray(order, np.int64), self.forests.copy()
+        order = np.asarray(order, np.int64)
+        node_steps = np.full(self.net.num_nodes, NEVER)
+        if not of_edges:
+            np.minimum.at(node_steps, order, np.arange(1, len(order) + 1))
+        return Timeline(node_steps, self.link_steps(order, of_edges)[: self.net.num_links])
+
+    def link_steps(self, order: np.ndarray, of_edges: bool) -> np.ndarray:
+        """As `along`, for the links of both `layers`."""
+        forests = self.forests.copy()
         link_steps = np.where(forests.is_cut, 0, NEVER)
         for first in range(0, len(order), BATCH):
             stop_if_abandoned()
-            bounds = remove_in_turn(self.layers, forests, order[first : first + BATCH], of_edges)
+            bounds = remove_in_turn(self.layers, forests, order[first : first + BATCH].astype(np.int64), of_edges)
             steps = first + np.arange(1, len(bounds))
             link_steps[forests.cuts[bounds[0] : bounds[-1]]] = steps.repeat(np.diff(bounds))
-        node_steps = np.full(self.net.num_nodes, NEVER, link_steps.dtype)
-        if not of_edges:
-            np.minimum.at(node_steps, order, np.arange(1, len(order) + 1))
-        return Timeline(node_steps, link_steps[: self.net.num_links])
+        return link_steps
 
     def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray:
         """Degrees only fall, so the nodes of the highest degree can be tried in one random order."""

@@ -94,7 +94,7 @@ def remove_in_turn(layers: Layers, forests: Forests, items: np.ndarray, of_edges
     bounds[0] = forests.counts[CUTS]
     for step, item in enumerate(items):
         if of_edges:
-            remove_link(layers, forests, item)
+            remove_links(layers, forests, items[step : step + 1])
         elif forests.degrees[2 * item]:
             remove_node(layers, forests, item)
         bounds[step + 1] = forests.counts[CUTS]
@@ -109,8 +109,9 @@ def remove_node(layers: Layers, forests: Forests, node: int) -> None:
 
 
 @borrowing_kernel
-def remove_link(layers: Layers, forests: Forests, link: int) -> None:
-    _cut(layers, forests, link)
+def remove_links(layers: Layers, forests: Forests, links: np.ndarray) -> None:
+    for link in links:
+        _cut(layers, forests, link)
     settle(layers, forests)
 
 
@@ -161,7 +162,7 @@ def _cut(layers: Layers, forests: Forests, link: int) -> None:
                 forests.counts[ORPHANS] += 1
 
 
-@borrowing_kernel
+@inlined
 def _set_parent(forests: Forests, copy: int, link: int, rank: int) -> None:
     forests.parent_links[copy], forests.ranks[copy] = link, rank
     if not forests.is_changed[copy]:

@@ -1,0 +1,1 @@
+"""The search that dismantles two coupled layers."""
