@@ -114,10 +114,10 @@ def _holds_ids(table: Table, column: int, net: Network, is_called_id: bool) -> b
 
 def find_references(table: Table, columns: Columns, net: Network) -> References:
     if columns.label is not None:
-        return References(_nodes(table, columns.label, net), np.arange(len(table)), are_links=False)
+        return References(nodes_in_column(table, columns.label, net), np.arange(len(table)), are_links=False)
     wanted, links = pd.DataFrame(index=pd.RangeIndex(len(table))), pd.DataFrame(index=pd.RangeIndex(net.num_links))
     if columns.ends is not None:
-        ends = np.column_stack([_nodes(table, column, net) for column in columns.ends])
+        ends = np.column_stack([nodes_in_column(table, column, net) for column in columns.ends])
         wanted["pair"], links["pair"] = pair_keys(ends, net.directed), pair_keys(net.links, net.directed)
     if columns.id is not None and net.has_ids:
         wanted["id"], links["id"] = _spelled_as_ids(table, columns.id, net), as_texts(link_ids(net)).to_pandas()
@@ -139,7 +139,7 @@ def find_references(table: Table, columns: Columns, net: Network) -> References:
     return References(found.link.to_numpy(), found.row.to_numpy(), are_links=True)
 
 
-def _nodes(table: Table, column: int, net: Network) -> np.ndarray:
+def nodes_in_column(table: Table, column: int, net: Network) -> np.ndarray:
     nodes = places_as_written(table.texts(column).to_numpy(zero_copy_only=False), net.labels)
     table.rows.refuse(nodes < 0, "names a node that the network does not have")
     return nodes

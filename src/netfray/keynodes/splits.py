@@ -24,7 +24,7 @@ class Splits(NamedTuple):
     @classmethod
     def along(cls, neighbours: Adjacency, sizes: np.ndarray, order: np.ndarray) -> "Splits":
         """`order` holds all nodes, and `sizes` says how much each counts in its component."""
-        return cls(*_splits(*neighbours, sizes, order.astype(np.uint32, copy=False)))
+        return cls(*split_forest(*neighbours, sizes, order.astype(np.uint32, copy=False)))
 
     def pairs_left(self) -> np.ndarray:
         """The connected pairs before each step."""
@@ -36,7 +36,7 @@ class Splits(NamedTuple):
 
 
 @kernel
-def _splits(
+def split_forest(
     starts: np.ndarray, targets: np.ndarray, node_sizes: np.ndarray, order: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Put the nodes back from the last step on. The root of a component is always its earliest step."""

@@ -1,0 +1,78 @@
+"""Choosing new links.
+
+Attacker and defender take turns (greedy.py): he adds orders to a pool (pool.py), and the link that gains most against
+the pool is built (gains.py). Then links are dropped and replaced (replacing.py). Where the sets of links are few, all
+of them are tried (enumeration.py). Work is counted in links visited, so one seed gives one result on any machine.
+"""
+
+import logging
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from netfray.errors import counted
+from netfray.hardening.adding.candidate_tables import CandidateTable
+from netfray.hardening.adding.candidates import Listed, Rules, legal_candidates
+from netfray.hardening.adding.enumeration import all_sets, best_set
+from netfray.hardening.adding.greedy import Builder, Pace
+from netfray.hardening.adding.replacing import improved
+from netfray.hardening.adding.task import Meter, Task, with_needed_columns
+from netfray.hardening.attackers import Attacker, search_work
+from netfray.hardening.changes import NewLinks
+from netfray.hardening.threat import Threat
+from netfray.networks.naming import Naming
+
+SEARCHES = 9  # the work at effort 1, in key-node searches: some 40 seconds on two cores at 1,000 nodes
+LEAST_WORK = 1e9  # at effort 1, however small the network
+ENUMERATION_WORK, LEAST_ENUMERATION_WORK = 1e10, 5e8  # at effort 1, and at any effort
+BUILDING_SHARE, ORDERING_SHARE = 0.45, 0.06  # of the work; the rest goes to replacing links
+JUDGING_SHARE = 0.004  # for one careful attack
+
+logger = logging.getLogger("netfray")
+
+
+def choose_links(
+    naming: Naming,
+    threat: Threat,
+    *,
+    count: int | None,
+    budget: float | None,
+    candidates: CandidateTable | None,
+    max_length: float | None,
+    effort: float,
+    seed: int,
+) -> NewLinks:
+    """The best links found, in the order in which to build them. At least one of `count` and `budget` is given."""
+    net, rng = naming.net, np.random.default_rng(seed)
+    legal = legal_candidates(Rules(net, threat.of_edges, max_length, budget), candidates)
+    if isinstance(legal, Listed) and count is not None and count > len(legal):
+        logger.warning(f"only {counted(len(legal), 'link')} can be added")
+        count = len(legal)
+    task = Task(with_needed_columns(net, threat), threat, legal, count or math.inf)
+
+    work = effort * max(LEAST_WORK, SEARCHES * search_work(net))
+    judge = Attacker.within(threat, task.net, JUDGING_SHARE * work)
+    enumeration_work = max(work, effort * ENUMERATION_WORK, LEAST_ENUMERATION_WORK)
+    if sets := all_sets(task, enumeration_work):
+        meter = Meter(enumeration_work)
+        keys = best_set(task, sets, judge, meter, rng)
+    else:
+        meter = Meter(work)
+        builder = Builder(task, Pace.within(task, BUILDING_SHARE * work), meter, rng)
+        keys = improved(builder, builder.from_nothing(), judge, until=(1 - ORDERING_SHARE) * work).keys
+    links = _in_building_order(task, keys, ORDERING_SHARE * work, meter, rng)
+    meter.spend(meter.total)
+    return links
+
+
+def _in_building_order(task: Task, keys: np.ndarray, work: float, meter: Meter, rng: Generator) -> NewLinks:
+    """Greedily, so that each link gains most for its price on the network with the links before it."""
+    links = task.candidates.describe(keys)
+    if len(keys) < 2:
+        return links
+    chosen = Listed(task.candidates.rules, links)
+    task = replace(task, candidates=chosen, count=len(keys))
+    first = Builder(task, Pace.within(task, work), meter, rng).from_nothing().keys
+    return chosen.describe(np.append(first, np.setdiff1d(np.arange(len(keys)), first)))

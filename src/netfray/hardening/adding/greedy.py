@@ -1,0 +1,170 @@
+"""Building greedily. In each turn the attacker adds orders to the pool, and the defender adds the best links."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from netfray.hardening.adding.opponent import quick_attacker, quick_orders
+from netfray.hardening.adding.pool import Pool
+from netfray.hardening.adding.task import NO_KEYS, Meter, Task
+from netfray.hardening.attackers import Attacker, scoring_work, size_of
+
+# A turn judges so many random candidates, and then twice as many again that share an end with one of the best.
+DRAWN, REFINEMENTS, FINALISTS = 600, 2, 30
+DRAWN_PER_LINK, FINALISTS_PER_LINK = 20, 4  # at least, in a turn that builds many
+MOST_REWEIGHINGS = 32  # of the finalists in one turn; any further links are taken as they then rank
+NEGLIGIBLE_GAIN = 1e-9
+NEXT_TO_NOTHING = 1e-12  # the share of the budget that a free link is taken to cost
+
+ATTACK_SHARE = 0.7  # of a turn's work goes to new orders, and the rest to the pool
+MOST_NEW_SEARCHES = 16  # in a turn
+SMALLEST_POOL, LARGEST_POOL = 2, 128
+LINKS_FOR_A_BUDGET = 40  # a guess, if there is no count
+# What a turn costs, as measured: once, and for each order in the pool.
+TURN_WORK, TURN_WORK_PER_SIZE = 1.5e6, 100
+ORDER_WORK, ORDER_WORK_PER_SIZE, MATCHING_WORK, MATCHING_WORK_PER_SIZE = 5e4, 60, 2e6, 200
+WALK_WORK = 1  # for each candidate, and each removal that its ends outlast together
+
+
+class Design(NamedTuple):
+    """Some of the candidates, and attacks on the network in which they are built."""
+
+    keys: np.ndarray
+    pool: Pool
+
+
+class Pace(NamedTuple):
+    """How the work of building is shared out."""
+
+    turns: int  # that it takes to use up the count or the budget
+    links_per_turn: int  # about so many
+    attacker: Attacker
+    capacity: int  # of the pool
+    turn_work: float
+
+    @classmethod
+    def within(cls, task: Task, work: float) -> "Pace":
+        scene, links = task.scene(NO_KEYS), LINKS_FOR_A_BUDGET if np.isinf(task.count) else int(task.count)
+        overhead, order_work = TURN_WORK + TURN_WORK_PER_SIZE * size_of(task.net), _work_per_order(task)
+        least_turn = overhead + order_work + quick_attacker(scene, work / links).run_work
+        turns = int(np.clip(work / least_turn, 1, links))
+        attack_work = ATTACK_SHARE * work / turns
+        attacker = quick_attacker(scene, attack_work)
+        if task.threat.is_search:
+            attacker = attacker._replace(runs=min(attacker.runs, MOST_NEW_SEARCHES))
+        pool_work = work / turns - overhead - min(attacker.work, attack_work)
+        capacity = int(np.clip(pool_work / order_work, SMALLEST_POOL, LARGEST_POOL))
+        attacker = attacker._replace(runs=min(attacker.runs, capacity))
+        return cls(turns, links // turns, attacker, capacity, overhead + attacker.work + capacity * order_work)
+
+
+def _work_per_order(task: Task) -> float:
+    threat, net = task.threat, task.net
+    if threat.objective == "controllability":
+        scoring = 2 * scoring_work(threat, net) if threat.is_search else 0
+        return MATCHING_WORK + MATCHING_WORK_PER_SIZE * size_of(net) + scoring
+    # A walk up the merge tree is about as long as the tree is deep, which is R times the number of removals.
+    rough = threat.by("random" if threat.of_edges or threat.against == "random" else "degree")
+    rough = rough._replace(objective="largest_component")
+    depth = rough.scores(net, rough.orders(net, np.zeros(1, np.uint64)))[0] * threat.targets(net)
+    return ORDER_WORK + ORDER_WORK_PER_SIZE * size_of(net) + WALK_WORK * DRAWN * (1 + REFINEMENTS) * depth
+
+
+@dataclass
+class Builder:
+    task: Task
+    pace: Pace
+    meter: Meter
+    rng: Generator
+
+    def __post_init__(self) -> None:
+        self.finalists = NO_KEYS  # of the last turn, which compete again
+
+    def from_nothing(self) -> Design:
+        scene = self.task.scene(NO_KEYS)
+        pool = Pool.of(scene, quick_orders(self.pace.attacker, scene, self.rng))
+        self.meter.spend(self.pace.attacker.work)
+        return self.filled(Design(NO_KEYS, pool))
+
+    def filled(self, design: Design, barred: np.ndarray = NO_KEYS, noise: float = 0) -> Design:
+        """The design with more links, until the count or the budget is used up.
+
+        The first turn passes over the `barred` candidates. `noise` is the spread of a random factor on each gain.
+        """
+        while len(design.keys) < self.task.count:
+            design = self.attacked(design)
+            new_keys = self._best_links(design, barred, noise)
+            self.meter.spend(self.pace.turn_work - self.pace.attacker.work)
+            if not len(new_keys):
+                break
+            design, barred = self.changed(design, np.append(design.keys, new_keys)), NO_KEYS
+        return design
+
+    def attacked(self, design: Design) -> Design:
+        orders = quick_orders(self.pace.attacker, design.pool.scene, self.rng)
+        self.meter.spend(self.pace.attacker.work)
+        return Design(design.keys, design.pool.with_orders(orders, self.pace.capacity))
+
+    def changed(self, design: Design, keys: np.ndarray) -> Design:
+        difference = self.task.ends(np.setxor1d(design.keys, keys))
+        return Design(keys, design.pool.moved_to(self.task.network(keys), difference))
+
+    def _best_links(self, design: Design, barred: np.ndarray, noise: float) -> np.ndarray:
+        """The links of one turn. There are several only if the turns are too few, and then they share no end."""
+        task, keys = self.task, design.keys
+        finalists, gains = self._screen(design, barred)
+        prices, ends = task.prices(finalists), task.ends(finalists)
+        factors = self.rng.lognormal(0, noise, len(finalists))
+        is_open, earlier_gains = np.ones(len(finalists), bool), np.zeros(len(gains))
+        links_left, money_left, share_used = task.count - len(keys), task.budget - task.prices(keys).sum(), 0.0
+        chosen: list[int] = []
+        while links_left and share_used < 1 / self.pace.turns - NEXT_TO_NOTHING:
+            if len(chosen) < MOST_REWEIGHINGS:
+                merits = design.pool.merits(gains, earlier_gains)
+                returns = factors * merits / _shares(prices, links_left, money_left)
+            is_open &= prices <= money_left
+            # A count gets all its links, since one that gains nothing alone may gain with the next. Money is saved.
+            if task.has_budget:
+                is_open &= merits > NEGLIGIBLE_GAIN
+            if not is_open.any():
+                break
+            best = int(np.where(is_open, returns, -np.inf).argmax())
+            chosen.append(best)
+            earlier_gains += gains[:, best]
+            is_open &= ~np.isin(ends, ends[best]).any(axis=1)
+            links_left, money_left = links_left - 1, money_left - prices[best]
+            share_used += _shares(prices[best], task.count, task.budget)
+        return finalists[chosen]
+
+    def _screen(self, design: Design, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates that gain most for their price, and their (runs, finalists) gains."""
+        task, pool, rng = self.task, design.pool, self.rng
+        links_left, money_left = task.count - len(design.keys), task.budget - task.prices(design.keys).sum()
+        links_per_turn = max(self.pace.links_per_turn, len(design.keys) // self.pace.turns)
+        drawn = max(DRAWN, DRAWN_PER_LINK * links_per_turn)
+        measure = pool.scene.gain_meter(pool.orders, rng)
+        keys, gains, seen = NO_KEYS, np.empty((len(pool.orders), 0)), np.append(design.keys, barred)
+        for refinement in range(1 + REFINEMENTS):
+            if refinement and len(keys):
+                # The better a finalist, the more often one of its ends is tried with another partner.
+                parents = task.ends(keys)[(len(keys) * rng.random(drawn) ** 2).astype(int)]
+                new = task.candidates.draw_at(rng.permuted(parents, axis=1)[:, 0], rng)
+            else:
+                new = np.append(self.finalists, task.candidates.draw(drawn + len(seen), money_left, rng))
+            new = np.setdiff1d(new, seen)
+            new = rng.permutation(new[task.prices(new) <= money_left])
+            if not len(new):
+                continue
+            keys, gains, seen = np.append(keys, new), np.hstack([gains, measure(task.ends(new))]), np.append(seen, new)
+            returns = pool.merits(gains, np.zeros(len(gains))) / _shares(task.prices(keys), links_left, money_left)
+            best = np.argsort(-returns, kind="stable")[: max(FINALISTS, FINALISTS_PER_LINK * links_per_turn)]
+            keys, gains = keys[best], gains[:, best]
+        self.finalists = keys
+        return keys, gains
+
+
+def _shares(prices: np.ndarray, links: float, money: float) -> np.ndarray:
+    """The share of the links or of the money that each candidate takes, whichever is more."""
+    return np.maximum(prices / max(money, np.finfo(float).tiny), max(1 / links, NEXT_TO_NOTHING))

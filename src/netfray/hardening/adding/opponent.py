@@ -1,0 +1,58 @@
+"""The attacker with whom the defender takes turns: quick attacks that fill the pool, and careful ones that judge.
+
+Work is counted as in the key-node search, in links visited.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from netfray.attacks.orders import Options, run_seeds
+from netfray.compute import in_parallel
+from netfray.hardening.adding.pool import Pool
+from netfray.hardening.adding.scene import Scene
+from netfray.hardening.attackers import Attacker, Defence, Trial, size_of
+from netfray.keynodes.search.driver import ANNEAL, BETWEENNESS
+from netfray.keynodes.search.links.driver import BISECT, REGRAFT
+
+# The search's quick orders are made afresh, since old ones that merely answer each new link miss the other cuts.
+NODE_MAKERS = (BETWEENNESS, BETWEENNESS, BETWEENNESS, ANNEAL)
+LINK_MAKERS = (BISECT, REGRAFT)
+MAKER_WORK, MAKER_OVERHEAD = 2_600, 2e6  # for each node and link, and for each order; betweenness needs 2,500
+STARTS = 2  # the orders of the pool from which a careful search begins
+
+
+def quick_attacker(scene: Scene, work: float) -> Attacker:
+    """As many quick runs as the work pays for, and at least one."""
+    threat, net = scene.threat, scene.net
+    if not threat.is_search:
+        return Attacker.within(threat, net, work)
+    attacker = Attacker.within(threat, net, MAKER_WORK * size_of(net))
+    if _has_makers(scene):
+        attacker = attacker._replace(run_work=MAKER_WORK * size_of(net) + MAKER_OVERHEAD)
+    return attacker._replace(runs=max(1, int(work / attacker.run_work)))
+
+
+def quick_orders(attacker: Attacker, scene: Scene, rng: Generator) -> np.ndarray:
+    seeds = run_seeds(rng, attacker.runs)
+    if not _has_makers(scene):
+        return attacker.threat.orders(scene.net, seeds, attacker.effort)
+    by_degree = scene.threat.by("degree")._replace(options=Options(recalculate=not scene.threat.of_edges))
+    problem, starts = scene.problem, scene.whole_orders(by_degree.orders(scene.net, seeds))
+    makers = LINK_MAKERS if scene.threat.of_edges else NODE_MAKERS
+    first_maker = rng.integers(len(makers))
+
+    def make(run: int) -> np.ndarray:
+        job = makers[(first_maker + run) % len(makers)].job(problem, starts[run])
+        return job(MAKER_WORK * size_of(scene.net), np.random.default_rng(seeds[run]))[: problem.removable]
+
+    return np.array(list(in_parallel(make, range(attacker.runs))), np.uint32)
+
+
+def careful_attack(attacker: Attacker, pool: Pool, rng: Generator) -> Trial:
+    """An attack on the pool's network. A search does at least the harm of the pool's strongest order."""
+    starts = list(pool.strongest(STARTS).orders) if attacker.threat.is_search else []
+    return attacker.attack(Defence(pool.scene.net), int(rng.integers(2**62)), starts)
+
+
+def _has_makers(scene: Scene) -> bool:
+    return scene.adapts and scene.threat.objective != "served"

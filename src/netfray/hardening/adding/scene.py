@@ -1,0 +1,108 @@
+"""How orders fare on a network with new links, and what further links would gain against them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.random import Generator
+
+from netfray.compute import in_parallel
+from netfray.hardening.adding.driver_gains import SpareEnds
+from netfray.hardening.adding.gains import answered_gains, fixed_gains
+from netfray.hardening.adding.merge_trees import Target
+from netfray.hardening.adding.reinsertion import reinsert
+from netfray.hardening.threat import Threat
+from netfray.keynodes.problem import Problem
+from netfray.networks.network import Network
+from netfray.networks.records import pair_keys
+
+# These attacks seek out the links that hold a network together, and so answer a new link much as the search does.
+PATH_ATTACKS = ("betweenness", "closeness", "edge_betweenness")
+MOST_REINSERTED = 8  # nodes or links, after one change of the network
+
+LEAST_BLOCK = 20_000  # the nodes in the orders of one job: about a millisecond
+NO_PAIRS = np.empty((0, 2), np.int64)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A network under a threat, in the forms that the search and the kernels need."""
+
+    threat: Threat
+    net: Network
+
+    @property
+    def adapts(self) -> bool:
+        """Whether the attacker is the key-node search, and seeks the least of this very objective."""
+        return self.threat.is_search and self.threat.objective != "controllability"
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.threat.problem(self.net)
+
+    @cached_property
+    def target(self) -> Target:
+        return Target.of(self.problem)
+
+    @cached_property
+    def unit(self) -> float:
+        """The nodes, pairs or demand of which the objective is a share."""
+        if self.threat.objective == "served":
+            return float(self.net.demand.sum())
+        if self.threat.objective == "pairs":
+            return self.net.num_nodes * (self.net.num_nodes - 1) / 2
+        return float(self.net.num_nodes)
+
+    def whole_orders(self, orders: np.ndarray) -> np.ndarray:
+        """A copy of the orders as `problem` has them: in an order of links, the nodes follow."""
+        rest = np.arange(self.target.steps, len(self.target.sizes))
+        return np.hstack([orders, np.tile(rest, (len(orders), 1))], dtype=np.uint32, casting="unsafe")
+
+    def answer(self, orders: np.ndarray, changed: np.ndarray = NO_PAIRS) -> tuple[np.ndarray, np.ndarray]:
+        """The orders once the attacker has answered a change in the links between these pairs, and their scores.
+
+        Here a higher score always means a more robust network. Only a search compares its orders, so those of a named
+        attack all get 0.
+        """
+        if not self.threat.is_search:
+            return orders, np.zeros(len(orders))
+        if not self.adapts:
+            return orders, self.threat.sign * self.threat.scores(self.net, orders)
+        if self.threat.of_edges:
+            pairs, changed_pairs = (pair_keys(ends, self.net.directed) for ends in (self.net.links, changed))
+            touched = np.flatnonzero(np.isin(pairs, changed_pairs))
+        else:
+            touched = np.unique(changed).astype(np.int64)
+        orders, move = self.whole_orders(orders), partial(reinsert, self.target, nodes=touched[:MOST_REINSERTED])
+        areas = np.concatenate(list(in_parallel(move, _blocks(orders))))
+        return orders[:, : self.target.steps], areas / (self.unit * self.target.steps)
+
+    def gain_meter(self, orders: np.ndarray, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from (K, 2) new links to their (runs, K) gains, in removals from the intact network."""
+        if self.threat.objective == "controllability":
+            spares = [SpareEnds.along(self.net, order, self.threat.of_edges, rng) for order in orders]
+            return lambda ends: np.array([spare.gains(ends) for spare in spares])
+
+        target, orders = self.target, self.whole_orders(orders)
+        is_answered = self.adapts or self.threat.against in PATH_ATTACKS
+        survival = np.ones(orders.shape[1])
+        if self.threat.of_edges:  # the new link goes at a random step
+            survival = np.maximum(0, 1 - np.arange(len(survival)) / (target.steps + 1))
+
+        def measure(ends: np.ndarray) -> np.ndarray:
+            ends = np.ascontiguousarray(ends, np.int64) + (target.steps if self.threat.of_edges else 0)
+
+            def against(block: np.ndarray) -> np.ndarray:
+                if is_answered:
+                    return np.array([answered_gains(target, order, ends) for order in block])
+                return np.array([fixed_gains(target, order, ends, survival) for order in block])
+
+            return np.concatenate(list(in_parallel(against, _blocks(orders)))) / self.unit
+
+        return measure
+
+
+def _blocks(orders: np.ndarray) -> list[np.ndarray]:
+    """Views that share out the orders among the cores."""
+    return np.array_split(orders, int(np.clip(orders.size // LEAST_BLOCK, 1, len(orders))))

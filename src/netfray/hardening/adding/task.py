@@ -1,0 +1,74 @@
+"""What the defender may build, and how much work he has for choosing it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from netfray.hardening.adding.candidates import Candidates
+from netfray.hardening.adding.scene import Scene
+from netfray.hardening.changes import Additions
+from netfray.hardening.threat import Threat
+from netfray.keynodes.problem import ROUNDING
+from netfray.networks.editing import rebuilt
+from netfray.networks.network import Network
+from netfray.networks.records import Records
+from netfray.progress import report
+
+NO_KEYS = np.empty(0, np.int64)
+SCORE_DECIMALS = 12  # scores that agree this far are equal
+
+
+@dataclass(frozen=True)
+class Task:
+    net: Network
+    threat: Threat
+    candidates: Candidates
+    count: float  # the most links; infinite if only the budget limits them
+
+    @property
+    def has_budget(self) -> bool:
+        return self.candidates.rules.budget is not None
+
+    @property
+    def budget(self) -> float:
+        return (self.candidates.rules.budget or math.inf) * (1 + ROUNDING)
+
+    def prices(self, keys: np.ndarray) -> np.ndarray:
+        return self.candidates.prices_of(keys)
+
+    def ends(self, keys: np.ndarray) -> np.ndarray:
+        return self.candidates.ends_of(keys)
+
+    def network(self, keys: np.ndarray) -> Network:
+        """The network with these candidates built."""
+        links = self.candidates.describe(keys)
+        if links.attributes is not None:
+            links = links._replace(attributes=links.attributes.filter(self.net.records.attributes.columns))
+        return Additions(self.net, links).network_after(len(keys))
+
+    def scene(self, keys: np.ndarray) -> Scene:
+        return Scene(self.threat, self.network(keys))
+
+
+def with_needed_columns(net: Network, threat: Threat) -> Network:
+    """The network without the attributes of links that the attack does not read, which makes it quicker to copy."""
+    roles = net.roles._replace(reactance=None, limit=None, position=net.roles.position if net.roles.length else None)
+    if threat.is_search:
+        roles = roles._replace(length=None, strength=None)
+    columns = list({roles.length, roles.strength} - {None})
+    ends, ids, attributes = net.records
+    records = Records(ends, ids if net.has_parallel_links else None, attributes[columns])
+    return rebuilt(replace(net, roles=roles), records, net.directed)
+
+
+@dataclass
+class Meter:
+    """Counts the work done, and reports it as progress."""
+
+    total: float
+    spent: float = 0
+
+    def spend(self, work: float) -> None:
+        self.spent += work
+        report("adding links", int(100 * min(1, self.spent / self.total)), 100)
