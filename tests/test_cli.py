@@ -168,6 +168,55 @@ def test_fail_each_lists_the_worst_link_first(run, grid):
     assert pd.read_csv("each.csv").set_index("id").served.to_dict() == {"L3": 0.7, "L4": 0.85, "L1": 1, "L2": 1}
 
 
+@pytest.fixture
+def web(run):
+    """Grass feeds hares and voles. Foxes eat both, and owls only voles."""
+    Path("web.csv").write_text("source,target\ngrass,hare\ngrass,vole\nhare,fox\nvole,fox\nvole,owl\n")
+    return "web.csv --directed --cascade dependency --provider source"
+
+
+def test_fail_names_what_fails_in_each_round(run, web):
+    printed = run(f"fail {web} --node grass -o states.csv")[1]
+    assert "Round 1: 2 nodes (hare, vole); surviving 0.4\nRound 2: 2 nodes (fox, owl); surviving 0\n" in printed
+    assert table("states.csv").set_index("label")["round"].to_dict() == {
+        "grass": "0", "hare": "1", "vole": "1", "fox": "2", "owl": "2"
+    }
+    assert json.loads(run(f"fail {web} --node hare --needs all --json")[1])["rounds"] == [
+        {"nodes": ["fox"], "edges": []}
+    ]
+    assert "Nothing else fails" in run(f"fail {web} --node hare")[1]
+
+
+def test_fail_names_the_lines_that_trip(run):
+    """Each of two circuits carries half of 100 MW, and the other cannot take it all."""
+    Path("grid.csv").write_text("id,from,to,x,mw\nL1,a,b,1,60\nL2,a,b,1,60\n")
+    Path("buses.csv").write_text("id,load,plant\na,0,200\nb,100,0\n")
+    grid = "grid.csv --node-table buses.csv --demand load --supply plant --reactance x --cascade power"
+    assert "Round 1: 1 link (L2 [a-b]); served 0\n" in run(f"fail {grid} --limit mw --edge L1 --save-edges l.csv")[1]
+    assert pd.read_csv("l.csv")[["state", "intact_flow"]].to_numpy().tolist() == [["removed", 50], ["failed", 50]]
+    assert "From a tolerance of 1 on" in run(f"fail {grid} --each edges --tolerance 0.9,1,2 --plot sweep.svg")[1]
+    assert "worst single failure" in Path("sweep.svg").read_text()
+    assert "the tolerance changes nothing" in run(f"fail {grid} --limit mw --each edges --sweep")[2]
+
+
+def test_every_command_follows_a_cascade(run, web):
+    assert re.search(r"1 +grass +4 +0.0000.*2 of the 5 single losses set off", run(f"fail {web} --each nodes")[1], re.S)
+    Path("animals.txt").write_text("hare\nvole\n")
+    scores = json.loads(run(f"attack {web} --among animals.txt --json")[1])
+    assert (scores["R50"], scores["area"]) == pytest.approx((1, (1 / 2 + 0.6 + 0.2 / 2) / 2))
+    found = json.loads(run(f"keynodes {web} --budget 1 --protect grass --json")[1])
+    assert (found["objective"], found["nodes"], found["search"]) == ("surviving", ["vole"], 0.6)
+    found = json.loads(run(f"keyedges {web} --budget 1 --json")[1])
+    assert found["edges"] == [{"source": "grass", "target": "vole"}]
+
+
+def test_a_second_layer_is_read_like_the_first(run):
+    Path("a.csv").write_text("km,one,other\n5,x,y\n6,y,z\n")
+    Path("b.csv").write_text("km,one,other\n7,x,z\n8,z,y\n")
+    result = json.loads(run("fail a.csv --columns one,other --cascade coupled --layer b.csv --node z --json")[1])
+    assert (result["components"], result["rounds"]) == (2, [{"nodes": [], "edges": [{"source": "x", "target": "y"}]}])
+
+
 def test_output_to_an_open_log_is_appended(tmp_path):
     (log := tmp_path / "log").write_text("earlier\n")
     with log.open("a") as stream:
@@ -214,6 +263,10 @@ def test_a_collection_gets_a_row_per_network(run):
         ("fail CHAIN --node 7", "no node has the label '7'"),
         ("fail CHAIN --edge L7", "no ids.* by its two ends"),
         ("fail CHAIN --each lines", "choose from nodes, edges"),
+        ("fail CHAIN --node 007 --tolerance 0.2", "--tolerance goes with --cascade load"),
+        ("fail CHAIN --node 007 --cascade load --tolerance 0,2", "decimal point"),
+        ("fail CHAIN --node 007 --cascade power", "needs the reactance"),
+        ("attack CHAIN --cascade coupled", "--layer"),
         ("attack CHAIN --points 5", "from 0 to 1"),
         ("attack CHAIN -o CHAIN", "is an input"),
         ("attack CHAIN -o nowhere/c.csv", "cannot be written"),

@@ -76,8 +76,9 @@ def contingencies(
     model = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
     items = naming.net.num_links if of_edges else naming.net.num_nodes
     names = measures_for(naming.net, items, measures, None if model is None else model.measure)
+    failures: dict[str, np.ndarray] = {}
     if model is None:
-        states, failures = SingleLosses(naming.net, of_edges), {}
+        states = SingleLosses(naming.net, of_edges)
         values = {name: MEASURES[name](states)[0] for name in names}
     else:
         values, failures = after_each(model, of_edges, np.arange(items), names)

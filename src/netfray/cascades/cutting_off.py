@@ -25,9 +25,11 @@ def cut_off_nodes(net: Network, before: np.ndarray, after: np.ndarray) -> np.nda
 def steps_of_cutting_off(net: Network, timeline: Timeline, is_cut_off: np.ndarray) -> np.ndarray:
     """For each node that is cut off, the step at which it lost its last path to a source, or to a working node."""
     is_anchor = timeline.left.nodes & ~is_cut_off if net.roles.supply is None else net.supply > 0
-    lists = Adjacency.from_arcs(net.links, net.num_nodes, both_ways=True)
+    starts, targets = Adjacency.from_arcs(net.links, net.num_nodes, both_ways=True)
     entries_lost_at = timeline.links[arc_of_entry(net.links, net.num_nodes, both_ways=True)].astype(np.int64)
-    return _longest_lasting_paths(*lists, entries_lost_at, np.where(is_anchor, timeline.nodes, 0).astype(np.int64))
+    return _longest_lasting_paths(
+        starts, targets.astype(np.int64), entries_lost_at, np.where(is_anchor, timeline.nodes, 0).astype(np.int64)
+    )
 
 
 @kernel
@@ -41,7 +43,7 @@ def _longest_lasting_paths(
         priority, node = heapq.heappop(queue)
         if -priority == lasts[node]:
             for entry in range(starts[node], starts[node + 1]):
-                neighbour, path_lasts = np.int64(targets[entry]), min(lasts[node], lost_at[entry])
+                neighbour, path_lasts = targets[entry], min(lasts[node], lost_at[entry])
                 if path_lasts > lasts[neighbour]:
                     lasts[neighbour] = path_lasts
                     heapq.heappush(queue, (-path_lasts, neighbour))

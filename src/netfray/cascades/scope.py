@@ -30,7 +30,7 @@ class Scope(NamedTuple):
         may_go = _within_reach(naming, among, cascade, of_edges)
         if not is_own_order:
             return cls(of_edges, may_go, None, int(np.count_nonzero(may_go)))
-        order, removals = read_own_order(naming, by, of_edges)  # type: ignore[arg-type]
+        order, removals = read_own_order(naming, by, of_edges)
         if may_go.all() or may_go[order[:removals]].all():
             return cls(of_edges, may_go, order, removals)
         if among is not None:

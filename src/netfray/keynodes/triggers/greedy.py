@@ -17,7 +17,7 @@ STEPS_SHARE = 0.1  # of the candidates: the removals of an order over which a sh
 def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades: int) -> tuple[np.ndarray, bool]:
     """The triggers fail together. Also whether every candidate was tried at each step."""
     costs, gains, candidates = triggers.problem.costs, effects.copy(), triggers.by_load
-    steps = np.count_nonzero(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING))
+    steps = int(np.sum(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING)))
     width = max(1, cascades // max(1, steps - 1))
     chosen: list[int] = []
     while len(candidates := candidates[costs[candidates] + costs[chosen].sum() <= budget * (1 + ROUNDING)]):
