@@ -18,10 +18,11 @@ from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provi
 from netfray.cli.console import print_json, showing_progress
 from netfray.cli.flags import Json, Plot, Seed, chosen_names, numbers_in, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs, draw, require_room_in
+from netfray.cli.outputs import draw, require_room_in
 from netfray.compute import in_parallel
 from netfray.errors import InputError, choose
 from netfray.formats.orders import order_table, read_order
+from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network

@@ -19,9 +19,10 @@ from netfray.cli.console import print_json, showing_progress
 from netfray.cli.fail_tables import failures_by_round, nodes_in, print_contingencies, print_outcome, print_sweep
 from netfray.cli.flags import Json, chosen_names, links_named, numbers_in, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs, draw_sweep
+from netfray.cli.outputs import draw_sweep
 from netfray.errors import InputError
 from netfray.formats.orders import read_order
+from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.lookup import find_labels
 from netfray.networks.network import Network

@@ -10,10 +10,10 @@ from typer import Context, Option
 from netfray.cli.console import print_json, showing_progress
 from netfray.cli.flags import Json, Plot, Seed, links_named, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs
 from netfray.errors import InputError, counted
 from netfray.files import replacing
 from netfray.formats.orders import read_order
+from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.formats.writing import WRITERS, write
 from netfray.hardening.plan import Plan, harden

@@ -12,7 +12,6 @@ from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provi
 from netfray.cli.console import showing_progress
 from netfray.cli.flags import Json, Plot, Seed, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs
 from netfray.cli.searching import (
     Budget,
     CostColumn,
@@ -28,6 +27,7 @@ from netfray.cli.searching import (
 from netfray.errors import InputError
 from netfray.formats.costs import read_costs
 from netfray.formats.orders import read_order
+from netfray.formats.outputs import check_outputs
 from netfray.keynodes.posing import node_problem
 from netfray.keynodes.ranking import METHODS, node_starts, node_table
 from netfray.keynodes.solving import check_effort

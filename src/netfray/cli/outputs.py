@@ -1,7 +1,5 @@
 """The files that a command writes."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,32 +7,11 @@ import pandas as pd
 
 from netfray.errors import InputError
 from netfray.files import replacing
-from netfray.formats.sources import files_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 MOST_PLOTTED_NETWORKS = 10
-
-
-def check_outputs(*tables: Path | None, plot: Path | None = None, inputs: Iterable[str | Path | None]) -> None:
-    """Check the names before the work, so that none of it is lost and no input is overwritten."""
-    taken = [file.resolve() for path in inputs if path for file in files_of(path)]
-    for path in filter(None, (*tables, plot)):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is an input or another output of this command; choose another name")
-        if not _can_write(path):
-            raise InputError(f"{path} cannot be written: name a file in an existing, writable folder")
-        taken.append(path.resolve())
-    if plot and plot.suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"the plot's name must end in one of {', '.join(PLOT_SUFFIXES)}")
-
-
-def _can_write(path: Path) -> bool:
-    if path.exists():
-        return not path.is_dir() and os.access(path, os.W_OK)
-    return path.parent.is_dir() and os.access(path.parent, os.W_OK)
 
 
 def require_room_in(plot: Path | None, networks: int) -> None:

@@ -10,7 +10,8 @@ from typer import Context, Option
 from netfray.cli.console import showing_progress
 from netfray.cli.flags import Plot, one_of
 from netfray.cli.network_file import NetworkFile
-from netfray.cli.outputs import check_outputs, draw, require_room_in
+from netfray.cli.outputs import draw, require_room_in
+from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.network import Network
 from netfray.prediction.tasks import TASKS

@@ -10,11 +10,16 @@ from netfray.networks.spellings import places_among
 
 # A cell that starts like a formula gets an apostrophe in front; so does one that could be taken for such a cell.
 FORMULA = r"'*(?:[=+@\t\r]|-(?!\d+(?:\.\d+)?$))"
+LINE_END = "\r\n"
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     with replacing(path) as scratch:
-        guard(table).to_csv(scratch, index=False, lineterminator="\r\n")
+        guard(table).to_csv(scratch, index=False, lineterminator=LINE_END)
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    return guard(table).to_csv(index=False, lineterminator=LINE_END)
 
 
 def guard[T: (pd.DataFrame, pd.Series)](table: T) -> T:
