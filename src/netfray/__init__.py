@@ -27,6 +27,7 @@ _MODULES = {
     "contingencies": "cascades.contingencies",
     "tolerance_sweep": "cascades.sweep",
     "plot": "reports.plots",
+    "report": "reports.page.writing",
     "key_nodes": "keynodes.ranking",
     "key_edges": "keynodes.ranking",
     "harden": "hardening.plan",
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from netfray.prediction.fields import receptive_fields as receptive_fields
     from netfray.prediction.forecast import predict as predict
     from netfray.reports.overview import info as info
+    from netfray.reports.page.writing import report as report
     from netfray.reports.plots import plot as plot
 else:
     __all__ = list(_MODULES)

@@ -13,6 +13,7 @@ from netfray.cli import run
 from netfray.errors import InputError, naming_flags
 
 COMMANDS = {
+    "report": "Write one page on how robust a network is, and what would help.",
     "info": "Describe a network: size, paths, spectra and driver nodes.",
     "attack": "Simulate attacks exactly, and say how robust the network is.",
     "fail": "What if these nodes or links fail, or each of them alone?",
@@ -22,6 +23,7 @@ COMMANDS = {
     "predict": "Predict the expected curve, with a 90% interval.",
 }
 EXAMPLES = [
+    "netfray report grid.graphml -o grid.html",
     "netfray info grid.graphml",
     "netfray attack bundled:power --by random --by betweenness --plot curves.png",
     "netfray fail water.inp --each edges",

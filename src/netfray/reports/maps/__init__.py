@@ -1,0 +1,1 @@
+"""Where a map draws each node, and which nodes and links it draws. Points in the plane are complex numbers."""

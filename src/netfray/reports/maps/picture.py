@@ -1,0 +1,68 @@
+"""The page's map as a picture, drawn by matplotlib."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+
+from netfray.files import replacing
+from netfray.reports.assessment.results import Assessment
+from netfray.reports.maps import style
+from netfray.reports.maps.playback import Play, suggested_pairs
+from netfray.reports.maps.style import MARKS, State
+from netfray.reports.maps.view import View
+from netfray.reports.plots import LONGEST_TITLE, shortened
+
+WIDTH, TEXT_HEIGHT = 8, 1.4  # inches
+POINTS_PER_PIXEL = 0.75
+CAPTION_WIDTH = 110  # characters
+LEGEND_MARK_AREA = 40  # square points
+
+
+def save_picture(path: Path, title: str, assessment: Assessment, view: View, play: Play) -> None:
+    """Draw the frame with which the page opens."""
+    frame, dots = play.frames[play.opening], len(view.nodes)
+    figure = Figure((WIDTH, WIDTH / max(1, view.aspect) + TEXT_HEIGHT), dpi=150, layout="constrained")
+    axes = figure.subplots()
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.set_axis_off()
+
+    standing = view.lines[(frame.states[view.lines] < State.FAILED).all(axis=1)]
+    faint = {"alpha": style.line_opacity(len(view.lines)), "lw": POINTS_PER_PIXEL * style.line_width(dots)}
+    _draw_lines(axes, view, standing, color=style.GREY, zorder=0, **faint)
+    for state, mark in MARKS.items():
+        if frame.counts[state]:
+            points = view.points[frame.states == state]
+            area = (POINTS_PER_PIXEL * style.dot_size(dots, state)) ** 2
+            axes.scatter(
+                points.real,
+                points.imag,
+                area,
+                mark.colour,
+                marker=mark.matplotlib_marker,
+                linewidths=1.5 if state == State.REMOVED else 0,
+                label=f"{frame.counts[state]:,} {mark.caption}",
+            )
+    _draw_lines(axes, view, frame.lost_lines, color=style.VERMILION, lw=3, label="lost links")
+    suggested = view.lines_of(suggested_pairs(assessment))
+    _draw_lines(axes, view, suggested, color=style.GREEN, lw=2, ls="--", label="suggested links")
+
+    figure.suptitle(shortened(title, LONGEST_TITLE), parse_math=False)
+    caption = textwrap.fill(f"{play.title}. {frame.caption} {view.caption}", CAPTION_WIDTH)
+    axes.set_title(caption, fontsize="small", parse_math=False)
+    legend = figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    for handle in legend.legend_handles:
+        if isinstance(handle, PathCollection):
+            handle.set_sizes([LEGEND_MARK_AREA])
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower())
+
+
+def _draw_lines(axes: Axes, view: View, lines: np.ndarray, **look: Any) -> None:
+    if len(lines):
+        ends = view.points[lines]
+        axes.add_collection(LineCollection(list(np.stack([ends.real, ends.imag], axis=-1)), **look))

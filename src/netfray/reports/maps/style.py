@@ -1,0 +1,61 @@
+"""How a map looks, on the page and as a picture."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Each state also has a shape of its own.
+BLUE, SKY_BLUE, ORANGE, VERMILION, GREEN, BLACK = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#009E73", "#1c2329"
+GREY = "#8a959d"
+
+# The colour of each attack's curve, and the lengths of its dashes and gaps.
+CURVES = {
+    "search": (BLACK, []),
+    "betweenness": (VERMILION, [7, 4]),
+    "degree": (SKY_BLUE, []),
+    "random": (BLUE, [2, 3]),
+}
+
+
+class State(IntEnum):
+    """A later state is drawn over an earlier one."""
+
+    WORKING = 0
+    SHORT = 1
+    CUT_OFF = 2
+    FAILED = 3
+    REMOVED = 4
+
+
+class Mark(NamedTuple):
+    caption: str
+    colour: str
+    bokeh_marker: str
+    matplotlib_marker: str
+    character: str  # for the page's legend
+    scale: float  # relative to a working node
+
+
+MARKS = {
+    State.WORKING: Mark("working", BLUE, "circle", "o", "●", 1),
+    State.SHORT: Mark("short of supply", SKY_BLUE, "triangle", "^", "▲", 1.2),
+    State.CUT_OFF: Mark("cut off", ORANGE, "square", "s", "■", 0.95),
+    State.FAILED: Mark("failed in the cascade", VERMILION, "diamond", "D", "◆", 1.5),
+    State.REMOVED: Mark("removed", BLACK, "x", "x", "✕", 1.3),
+}
+
+
+def dot_size(dots: int, state: State = State.WORKING) -> float:
+    """In pixels: the dots cover about the same share of any map, but a removed node always stands out."""
+    size = MARKS[state].scale * float(np.clip(200 / np.sqrt(dots), 2, 10))
+    return max(size, 7) if state == State.REMOVED else size
+
+
+def line_opacity(lines: int) -> float:
+    """Many lines are fainter, so that they do not hide the dots."""
+    return float(np.clip(25 / np.sqrt(max(1, lines)), 0.12, 0.7))
+
+
+def line_width(dots: int) -> float:
+    return float(np.clip(dot_size(dots) / 4, 0.6, 1.2))

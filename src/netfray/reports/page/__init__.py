@@ -1,0 +1,1 @@
+"""The page about one network: its sentences, tables and charts, from an assessment."""
