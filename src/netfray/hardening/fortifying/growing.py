@@ -33,6 +33,7 @@ def grow(
     contest: Contest,
     attacker: Attacker,
     start: np.ndarray,
+    guides: np.ndarray,
     size: int,
     most_steps: int,
     propose: Proposer,
@@ -40,10 +41,11 @@ def grow(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The set grown to `size`, in the order of its growth, the attacker's last answers, and the work done.
 
-    Each step takes the additions that gain most per node, on average over the answers.
+    The first answers are adapted from the orders in `guides`. Each step takes the additions that gain most per
+    node, on average over the answers.
     """
-    chosen, guides = start, contest.worst_known(start, GUIDES)
-    per_step, work = math.ceil((size - len(start)) / min(most_steps, MOST_STEPS)), 0.0
+    chosen, work = start, 0.0
+    per_step = math.ceil((size - len(start)) / min(most_steps, MOST_STEPS))
     while len(chosen) < size:
         stop_if_abandoned()
         guides = contest.answers(attacker, chosen, guides, rng)
@@ -69,6 +71,8 @@ def paths_and_singles(contest: Contest, size: int, single_share: float, rng: Gen
     def propose(chosen: np.ndarray, guides: np.ndarray, count: int) -> list[np.ndarray]:
         appeal = _appeal(contest, guides, size)
         appeal[chosen] = 0
+        if not len(chosen):  # the first node is drawn, so that sets grow in many places
+            return [_drawn(appeal[: contest.targets] ** 2, 1, rng)]
         paths = _paths_from(contest, chosen, size - len(chosen), appeal, round((1 - single_share) * count), rng)
         singles = round(single_share * count) if paths else count
         return paths + list(_drawn(appeal[: contest.targets], singles, rng)[:, None])

@@ -76,6 +76,16 @@ def served_order(problem: Problem, work: float, seed: int, starts: list[np.ndarr
     return problem.completed(min(heads, key=score))
 
 
+def adapted_order(problem: Problem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
+    """An order that is no worse than this legal one, for far less work than a whole search needs."""
+    net = SupplyNetwork.of(problem)
+    head = _head(net, order[: problem.removable].astype(np.int64))
+    if not len(head):
+        return order
+    best = min(head, _best_from_cuts(net, head, work, rng), key=partial(_score, net, net.served(head)))
+    return problem.starting_with(best, order).astype(np.uint32)
+
+
 def _distinct(arrays: list[np.ndarray]) -> list[np.ndarray]:
     return list({array.tobytes(): array for array in arrays}.values())
 
