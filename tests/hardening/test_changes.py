@@ -78,8 +78,8 @@ def test_changes_that_do_harm_are_dropped(against):
 
 
 def test_a_costly_attack_is_exact_if_the_work_allows_and_else_sampled():
-    net, threat = netfray.read("bundled:polbooks"), Threat(against="betweenness")
-    exact, sampled = Attacker.within(threat, net, 1e7), Attacker.within(threat, net, 4e6)
+    net, threat = netfray.read("bundled:netscience").largest_component(), Threat(against="betweenness")
+    exact, sampled = Attacker.within(threat, net, 3e7), Attacker.within(threat, net, 5e6)
     assert (exact.is_sampled, sampled.is_sampled) == (False, True)
     expected = netfray.summary(net, "betweenness", runs=exact.runs, seed=1).R
     assert exact.attack(Defence(net), seed=1).score == pytest.approx(expected)

@@ -27,7 +27,7 @@ RECALCULATION_WORK = 4e4  # the interpreter's share of one recalculation
 ITERATION_WORK = 50  # of PageRank or an eigenvector, for each node and edge that is recalculated
 HEAP_WORK = 100  # for each pair of a node's links, in the attacks that look two steps ahead
 HEAP_ATTACKS = ("collective_influence", "edge_degree")
-SEARCH_OVERHEAD = 2e7  # the least that a search takes
+SEARCH_OVERHEAD, SEARCH_OVERHEAD_PER_SIZE = 2e7, 1e4  # what a search takes at next to no effort
 
 SOURCES = 64  # of sampled betweenness
 MOST_RUNS = 500  # the standard error of R is then about 0.0001 at 1,000 nodes
@@ -63,7 +63,8 @@ class Attacker(NamedTuple):
     def within(cls, threat: Threat, net: Network, work: float) -> "Attacker":
         """The best attacker on this network that the work pays for. It makes at least one run."""
         if threat.is_search:
-            return cls(threat, 1, work + SEARCH_OVERHEAD, effort=work / search_work(net))
+            overhead = SEARCH_OVERHEAD + SEARCH_OVERHEAD_PER_SIZE * size_of(net)
+            return cls(threat, 1, work + overhead, effort=work / search_work(net))
         if threat.against in SCOREBOARDS:
             options, ordering = _fitted_recalculations(threat, net, work)
         else:

@@ -15,8 +15,8 @@ from netfray.keynodes.problem import Problem
 from netfray.networks.network import Network
 
 # The work at effort 1, in links visited: some 45 s of one core at 1,000 nodes. A size is nodes + links.
-WORK_PER_SIZE, LEAST_WORK = 4e6, 1.5e9
-LINEAR_UP_TO = 3_000  # beyond this size the work grows with its square root
+WORK_PER_ROOT_OF_SIZE = 2.2e8
+ORDERING_WORK = 1e9  # that putting the best set in order may take at any effort
 
 # These were set by trials on generated and bundled networks.
 OPENING_SHARE, TURNS_SHARE, FINAL_SHARE = 0.04, 0.8, 0.16  # of the work
@@ -33,7 +33,7 @@ def choose_fortified(net: Network, threat: Threat, count: int, effort: float, se
         everything = counted(contest.targets, "link" if threat.of_edges else "node")
         raise InputError(f"{option('fortify', count)} leaves nothing to attack, as the network has {everything}")
     size = size_of(net)
-    work = effort * max(LEAST_WORK, WORK_PER_SIZE * min(size, (LINEAR_UP_TO * size) ** 0.5))
+    work = effort * WORK_PER_ROOT_OF_SIZE * size**0.5
     attacker = Attacker.within(threat, net, max(ATTACK_SHARE * work, LEAST_ATTACK_WORK * size * min(1, effort)))
     attacker = attacker._replace(runs=min(attacker.runs, MOST_TURN_RUNS))
 
@@ -44,7 +44,7 @@ def choose_fortified(net: Network, threat: Threat, count: int, effort: float, se
     else:
         entries = take_turns(contest, attacker, _by_simple_rules(contest, opening, count), TURNS_SHARE * work, rng)
         best = _winner(contest, entries[:FINALISTS], FINAL_SHARE * work, rng)
-    return _in_order(contest, attacker, best, opening, FINAL_SHARE * max(work, LEAST_WORK), rng)
+    return _in_order(contest, attacker, best, opening, max(FINAL_SHARE * work, ORDERING_WORK), rng)
 
 
 def _by_simple_rules(contest: Contest, opening: Entry, count: int) -> list[np.ndarray]:

@@ -23,10 +23,14 @@ from netfray.networks.network import Network
 # From the set so far, the attacker's answers to it and the number wanted, to additions worth a try.
 type Proposer = Callable[[np.ndarray, np.ndarray, int], list[np.ndarray]]
 
+# These were set by trials on generated and bundled networks.
 MOST_STEPS = 12
 FEWEST_TRIES, TRIES_PER_ADDITION = 48, 6  # in one step
 LONGEST_PATH = 12
-STEP_OVERHEAD = 1.5e6  # the interpreter's share of a step, in links visited
+DISTANCE_POWER = 3  # by which a node's appeal falls with its distance from the set
+FREE_TOLL = 0.01  # next to nothing, for passing a node that needs no fortifying
+
+STEP_OVERHEAD = 3e5  # the interpreter's share of a step, in links visited
 
 
 def grow(
@@ -89,7 +93,7 @@ def nearest_members(contest: Contest, fortified: np.ndarray, count: int, rng: Ge
     """Those of a set that are nearest to a random one of them. They are connected if the set is."""
     is_member = np.zeros(contest.problem.net.num_nodes, bool)
     is_member[fortified] = is_member[contest.targets :] = True
-    distances = dijkstra(_graph(contest, np.where(is_member, 0.01, 1), rng), indices=rng.choice(fortified))
+    distances = dijkstra(_graph(contest, np.where(is_member, FREE_TOLL, 1), rng), indices=rng.choice(fortified))
     return fortified[np.argsort(distances[fortified], kind="stable")[:count]]
 
 
@@ -129,7 +133,7 @@ def _paths_from(
         return []
     is_target = np.arange(len(appeal)) < contest.targets
     degrees = np.maximum(1, contest.problem.net.degrees)
-    tolls = np.where(is_target, 1 + 1 / degrees, 0.01)  # a path prefers nodes with many neighbours
+    tolls = np.where(is_target, 1 + 1 / degrees, FREE_TOLL)  # a path prefers nodes with many neighbours
     distances, predecessors, _ = dijkstra(
         _graph(contest, tolls, rng),
         indices=chosen,
@@ -138,7 +142,7 @@ def _paths_from(
         limit=2 * min(room, LONGEST_PATH) + 1,
     )
     paths = []
-    for node in _drawn(appeal / (1 + distances) ** 3, count, rng):
+    for node in _drawn(appeal / (1 + distances) ** DISTANCE_POWER, count, rng):
         path = []
         while predecessors[node] >= 0:
             if is_target[node]:
