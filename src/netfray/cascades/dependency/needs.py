@@ -20,6 +20,7 @@ from netfray.networks.adjacency import Adjacency, arc_of_entry, select
 from netfray.networks.network import Network
 from netfray.networks.records import pair_keys
 from netfray.networks.roles import link_values
+from netfray.networks.sides import named_sides
 
 ENDS = ("source", "target")
 MOST_LISTED_SIDES = 4
@@ -144,23 +145,14 @@ def _channels(net: Network, threshold: Threshold, heeds_directions: bool) -> Cha
 
 def providing_side(net: Network, provider: str | None) -> np.ndarray | None:
     """A flag for each node of the side that `provider` names, or None if it names no side."""
-    if provider is None or str(provider) not in _sides(net):
-        return None
-    return net.node_table["side"].isin([_sides(net)[str(provider)]]).to_numpy()
-
-
-def _sides(net: Network) -> dict[str, object]:
-    """The values of the column `side`, under their texts."""
-    if net.node_attributes is None or "side" not in net.node_attributes:
-        return {}
-    return {str(side): side for side in net.node_attributes["side"].dropna().unique()}
+    return None if provider is None else named_sides(net).get(str(provider))
 
 
 def _check_end(net: Network, provider: str | None) -> None:
     """An arc has a providing end that only the user knows. An undirected link has none."""
     if provider in (ENDS if net.directed else [None]):
         return
-    sides = " or ".join(option("provider", side) for side in sorted(_sides(net))[:MOST_LISTED_SIDES])
+    sides = " or ".join(option("provider", side) for side in sorted(named_sides(net))[:MOST_LISTED_SIDES])
     if sides:
         problem = "say which side provides" if provider is None else f"there is no side {provider!r}"
         raise InputError(f"{problem}; the other side depends on the one that you name with {sides}")
