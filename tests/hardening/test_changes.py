@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,9 +79,9 @@ def test_changes_that_do_harm_are_dropped(against):
 
 
 def test_a_costly_attack_is_exact_if_the_work_allows_and_else_sampled():
-    net, threat = netfray.read("bundled:netscience").largest_component(), Threat(against="betweenness")
-    exact, sampled = Attacker.within(threat, net, 3e7), Attacker.within(threat, net, 5e6)
+    net, threat = netfray.as_network(nx.gnm_random_graph(600, 1200, seed=1)), Threat(against="betweenness")
+    exact, sampled = Attacker.within(threat, net, 1.5e8), Attacker.within(threat, net, 3e7)
     assert (exact.is_sampled, sampled.is_sampled) == (False, True)
     expected = netfray.summary(net, "betweenness", runs=exact.runs, seed=1).R
     assert exact.attack(Defence(net), seed=1).score == pytest.approx(expected)
-    assert sampled.attack(Defence(net), seed=1).score == pytest.approx(expected, rel=0.2)
+    assert sampled.attack(Defence(net), seed=1).score == pytest.approx(expected, rel=0.1)
