@@ -1,7 +1,7 @@
 """A spring-electrical layout of one connected network: links pull, and all nodes push each other away.
 
-The forces are Fruchterman and Reingold's, as in graph-tool's sfdp. A pip install has no graph-tool, and NetworkX's
-layouts take minutes at 20,000 nodes, so the steps are taken here with SciPy.
+The forces are Fruchterman and Reingold's, as in graph-tool's sfdp. That is absent from a pip install, and it and
+NetworkX's layouts are far slower than these steps in NumPy (benchmarks/report.py).
 """
 
 from functools import cache
