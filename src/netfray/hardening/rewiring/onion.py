@@ -1,0 +1,43 @@
+"""A cheap start for a free search: random swaps that favour links between nodes of like degree.
+
+That gives the onion-like networks that stand up best to attacks on hubs (Schneider et al., PNAS 2011).
+"""
+
+import numpy as np
+
+from netfray.compute import Word, borrowing_kernel, stop_if_abandoned
+from netfray.hardening.rewiring.wiring import Wiring, nodes_of, tail_of, try_swap
+from netfray.networks.splitmix import random_below
+
+# From wholly random to strictly layered. Which is best depends on the degrees and the attack.
+TEMPERATURES = (np.inf, 0.6, 0.3, 0.15, 0.1, 0.05)
+ATTEMPTS_PER_CALL = 20_000  # a swap that succeeds may have to search most of the network
+
+
+def layered(start: Wiring, temperature: float, attempts: int, state: Word) -> Wiring:
+    wiring, stubs = start.copy(), start.movable_stubs
+    layers = np.log(np.maximum(np.diff(start.starts), 1))
+    for done in range(0, attempts, ATTEMPTS_PER_CALL):
+        stop_if_abandoned()
+        state = _metropolis(
+            wiring, stubs, layers, temperature, min(ATTEMPTS_PER_CALL, attempts - done), np.uint64(state)
+        )
+    return wiring
+
+
+@borrowing_kernel
+def _metropolis(
+    wiring: Wiring, stubs: np.ndarray, layers: np.ndarray, temperature: float, attempts: int, state: Word
+) -> Word:
+    """The energy of an edge is the distance between the layers of its ends."""
+    for _ in range(attempts):
+        state, first = random_below(len(stubs), state)
+        state, second = random_below(len(stubs), state)
+        first, second = tail_of(wiring, stubs[first]), tail_of(wiring, stubs[second])
+        a, b, c, d = nodes_of(wiring, first, second)
+        old_energy = abs(layers[a] - layers[b]) + abs(layers[c] - layers[d])
+        new_energy = abs(layers[a] - layers[d]) + abs(layers[c] - layers[b])
+        state, chance = random_below(2**30, state)
+        if chance < 2**30 * np.exp((old_energy - new_energy) / temperature):
+            try_swap(wiring, first, second)
+    return state

@@ -1,0 +1,104 @@
+"""The search for the best few swaps: add the best one that can be found, again and again, and then revisit each."""
+
+import math
+
+import numpy as np
+
+from netfray.hardening.rewiring.contests import improve_swap, mean_gains
+from netfray.hardening.rewiring.ledger import Ledger
+from netfray.hardening.rewiring.opponent import Opponent
+from netfray.hardening.rewiring.options import legal_swaps
+from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
+from netfray.keynodes.search.jobs import LANES
+
+# These were set by trials on generated networks.
+SCORES_PER_EDGE, MOST_PASSES = 8, 20  # a step takes about so many scores, if the work pays for a pass of such steps
+SCORES_PER_PAIR = 50  # of edges; a step has then tried every swap several times
+FEWEST_SCORES = 20  # of a lane in one step
+CALL_WORK = 2e8  # under a second
+FEWEST_RUNS, MOST_RUNS = 4, 128
+PATIENCE = 5  # steps in a row that find no gain end a pass
+DEBUG = False
+
+
+def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> np.ndarray:
+    """At most `count` swaps, in an order in which they are legal. The real attack chooses among the passes."""
+    edges = len(opponent.start.edges)
+    full_step = SCORES_PER_EDGE * edges * opponent.score_work / (1 - opponent.share)
+    passes = int(np.clip(work / (count * full_step), 1, MOST_PASSES))
+    step_work = (work / passes - opponent.attack_work) / count
+    chooser = _Chooser(opponent, ledger, min(step_work, SCORES_PER_PAIR * edges * full_step / SCORES_PER_EDGE))
+
+    swaps = best = NO_SWAPS
+    best_score = -np.inf
+    for _ in range(passes):
+        earlier = swaps
+        swaps = _filled_up(chooser, _revisited(chooser, swaps), count)
+        score = opponent.real_score(opponent.start.after(swaps))
+        ledger.spend(opponent.attack_work)
+        if DEBUG:
+            print(round(score, 4), len(swaps), end="; ")
+        if score > best_score:
+            best, best_score = swaps, score
+        if len(swaps) == len(earlier) and opponent.start.after(swaps).has_edges_of(opponent.start.after(earlier)):
+            swaps = _shaken(opponent, best, count)
+    return best
+
+
+class _Chooser:
+    """Finds the best next swap. Each lane goes on from the swap that it found last, which is often still good."""
+
+    def __init__(self, opponent: Opponent, ledger: Ledger, step_work: float) -> None:
+        self.opponent, self.ledger, self.step_work = opponent, ledger, step_work
+        self.favourites = np.zeros((LANES, 4), np.int64)
+        scores = max(FEWEST_SCORES, (1 - opponent.share) * step_work / opponent.score_work / LANES)
+        self.calls = math.ceil(scores * opponent.score_work / CALL_WORK)
+        self.scores_per_call = scores / self.calls
+        self.runs = int(np.clip(np.sqrt(scores), FEWEST_RUNS, MOST_RUNS))
+
+    def next_swap(self, wiring: Wiring) -> np.ndarray:
+        """A list of one swap, or of none if no gain was found."""
+        opponent = self.opponent
+        model = opponent.model(wiring, opponent.share * self.step_work, self.runs)
+
+        def improve(lane: int, seed: np.uint64) -> float:
+            own_wiring, tally, favourite = wiring.copy(), opponent.tally(model), self.favourites[lane : lane + 1]
+            improve_swap(own_wiring, model, tally, self.scores_per_call, favourite, seed)
+            return mean_gains(own_wiring, model, tally, favourite, model.num_runs)[0]
+
+        for _ in range(self.calls):
+            gains = opponent.in_lanes(improve, LANES)
+            self.ledger.spend(self.step_work / self.calls)
+        return self.favourites[[np.argmax(gains)]] if max(gains) > 0 else NO_SWAPS
+
+
+def _filled_up(chooser: _Chooser, swaps: np.ndarray, count: int) -> np.ndarray:
+    wiring, failures = chooser.opponent.start.after(swaps), 0
+    while len(swaps) < count and failures < PATIENCE:
+        found = chooser.next_swap(wiring)
+        make_swaps(wiring, found)
+        swaps = np.concatenate([swaps, found])
+        failures = 0 if len(found) else failures + 1
+    return swaps
+
+
+def _revisited(chooser: _Chooser, swaps: np.ndarray) -> np.ndarray:
+    """Take each swap back, unless a later one needs it, and add the best one at the end. That may be the same."""
+    position = 0
+    for _ in range(len(swaps)):
+        others = np.delete(swaps, position, axis=0)
+        wiring = chooser.opponent.start.copy()
+        if not make_swaps(wiring, others).all():
+            position += 1
+            continue
+        chooser.favourites[0] = swaps[position]
+        swaps = np.concatenate([others, chooser.next_swap(wiring)])
+    return swaps
+
+
+def _shaken(opponent: Opponent, swaps: np.ndarray, count: int) -> np.ndarray:
+    """About half of the swaps and a random one, to leave a list that no change of a single swap improves."""
+    wiring, rng = opponent.start.copy(), opponent.rng
+    kept = swaps[rng.random(len(swaps)) < 0.5][: count - 1]
+    kept = kept[make_swaps(wiring, kept)]
+    return np.concatenate([kept, legal_swaps(wiring, rng, most=1)])
