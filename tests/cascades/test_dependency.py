@@ -45,7 +45,7 @@ def lost_labels(cascade, nodes=(), edges=()):
 @st.composite
 def webs(draw):
     """A network with its settings. It has self-loops, and may have parallel links, strengths and sides."""
-    nodes, rng = draw(st.integers(1, 25)), np.random.default_rng(draw(seeds))
+    nodes, rng = draw(st.integers(2, 25)), np.random.default_rng(draw(seeds))
     count = nodes * draw(st.sampled_from([0, 1, 2, 4]))
     has_ids, has_strengths, has_sides, directed = (draw(st.booleans()) for _ in range(4))
     ends = rng.integers(nodes, size=(count, 2))
@@ -56,7 +56,7 @@ def webs(draw):
         directed,
         ids=range(count) if has_ids else None,
         edge_attributes=pd.DataFrame({"flow": strengths / 10}),
-        node_attributes=pd.DataFrame({"side": ["plant", *rng.choice(["plant", "bee"], nodes - 1)]}),
+        node_attributes=pd.DataFrame({"side": ["plant", "bee", *rng.choice(["plant", "bee"], nodes - 2)]}),
     )
     provider = draw(st.sampled_from(["source", "target"])) if directed else None
     net = net.with_roles(strength="flow") if has_strengths else net
@@ -120,6 +120,9 @@ def assert_shortcuts_agree(cascade, seed):
             quick, slow = (each.failures_after_each(of_edges, items) for each in (cascade, plain))
             for first, second in zip(list(quick), slow, strict=True):
                 assert_same(first, second)
+        end, items = plain.after(loss), np.arange(count)
+        lost = [end.nodes & ~plain.after(Loss.of(of_edges, [item]), end).nodes & cascade.counted for item in items]
+        assert cascade.survivors_lost(of_edges, items, end).tolist() == [flags.sum() for flags in lost]
 
 
 @given(webs(), seeds)
@@ -228,6 +231,7 @@ def pollination_web():
         (nx.DiGraph([(0, 1)]), None, "say which end of an arc provides: provider='source'"),
         (nx.DiGraph([(0, 1)]), "prey", "an arc has no end 'prey'"),
         (nx.Graph([(0, 1)]), "source", "neither directions nor sides.*directed=True"),
+        (pollination_web().without(["bee", "fly"]), "row", "every node is on the side"),
         (pollination_web(), "plants", "no side 'plants'.*provider='column' or provider='row'"),
     ],
 )
@@ -383,5 +387,5 @@ def test_real_webs_have_the_r50_and_the_area_of_a_loop_by_hand(reference_data, f
     _, summary, order = netfray.simulate(net, by, cascade="dependency", provider=provider)
     curve = np.array(list(survivors_by_hand(diets, order, counted))) / len(counted)
     assert (len(curve), curve[-1]) == (len(order) + 1, 0)
-    assert summary.R50 == pytest.approx(np.argmax(curve <= 0.5) / len(targets))
+    assert pytest.approx(np.argmax(curve <= 0.5) / len(targets)) == summary.R50
     assert summary.area == pytest.approx(np.trapezoid(curve) / len(targets))

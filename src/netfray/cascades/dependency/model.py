@@ -9,7 +9,7 @@ import numpy as np
 from netfray.cascades.dependency import spreading
 from netfray.cascades.dependency.needs import needs_of, providing_side
 from netfray.cascades.dependency.spreading import Cuts, Web
-from netfray.cascades.losses import Left, Loss
+from netfray.cascades.losses import NONE, Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.compute import stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
@@ -78,11 +78,11 @@ class Dependency(Cascade):
         return per_link[needs.channel_of_link]
 
     def by_round(self, left: Left) -> Timeline:
-        web = self._web_after(self._everything.lost_until(self.net, left), delay=1)
+        web = self._web_after(self._loss_until(left), delay=1)
         return self._timeline(web, np.where(left.links, NEVER, 0))
 
     def settled(self, left: Left) -> Left:
-        return self.after(self._everything.lost_until(self.net, left))
+        return self.after(self._loss_until(left))
 
     def after(self, loss: Loss, left: Left | None = None) -> Left:
         if left is not None:
@@ -101,19 +101,41 @@ class Dependency(Cascade):
         return self._timeline(web, links_removed_at)
 
     def failures_after_each(self, of_edges: bool, items: np.ndarray) -> Iterator[Loss]:
-        web, items, cuts = self._new_web(cuts_channels=of_edges), np.array(items, np.int64), None
+        for failed, bounds in self._fail_each(of_edges, items, self.intact):
+            for start, end in pairwise(bounds.tolist()):
+                yield Loss(nodes=np.sort(failed[start:end])) if end > start else Loss()
+
+    def survivors_lost(self, of_edges: bool, items: np.ndarray, left: Left) -> np.ndarray:
+        """For each of these nodes or links, how many of the counted nodes that are `left` would go with it."""
+        counted, counts = self.counted, [NONE]
+        for failed, bounds in self._fail_each(of_edges, items, left):
+            counted_so_far = np.append(0, counted[failed].cumsum())
+            counts.append(np.diff(counted_so_far[bounds]))
+        failures = np.concatenate(counts)
+        return failures if of_edges else failures + (counted & left.nodes)[items]
+
+    def _fail_each(self, of_edges: bool, items: np.ndarray, left: Left) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Remove each item alone from the end of a cascade. Yield `failed` and `bounds` for some items at a time."""
+        web, items, cuts = self._web_after(self._loss_until(left), delay=0), np.array(items, np.int64), None
         if of_edges:
-            # A link with others beside it cuts nothing. It gets an empty group, after those of the channels.
-            channels, links_in_channel = self.needs.channel_of_link[items], self.needs.links_in_channel
-            items = np.where(links_in_channel[channels] == 1, channels, len(links_in_channel))
-            cuts = spreading.group_offers(web, self.needs.channel_of_offer, len(links_in_channel) + 1)
+            web = web._replace(worth=web.worth.copy())
+            cuts, items = self._cuts_by_link(web, items, left)
+        slack = web.slack.copy()
         failed, bounds = np.empty(self.net.num_nodes + FAILURES_PER_CALL, np.int64), np.zeros(len(items) + 1, np.int64)
         while len(items):
-            done = spreading.fail_each(web, self._intact_web.slack, cuts, items, failed, bounds)
-            for start, end in pairwise(bounds[: done + 1].tolist()):
-                yield Loss(nodes=np.sort(failed[start:end])) if end > start else Loss()
+            done = spreading.fail_each(web, slack, cuts, items, failed, bounds)
+            yield failed[: bounds[done]], bounds[: done + 1]
             items = items[done:]
             stop_if_abandoned()
+
+    def _cuts_by_link(self, web: Web, links: np.ndarray, left: Left) -> tuple[Cuts, np.ndarray]:
+        """A group for each channel, and each link's group. That is empty unless it is its channel's last link."""
+        needs = self.needs
+        empty_group, channels = len(needs.links_in_channel), needs.channel_of_link[links]
+        is_last = left.links[links] & (needs.links_left_in_channel(left.links)[channels] == 1)
+        return spreading.group_offers(web, needs.channel_of_offer, empty_group + 1), np.where(
+            is_last, channels, empty_group
+        )
 
     def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray:
         candidates = np.flatnonzero(may_go & self.intact.nodes)
@@ -166,6 +188,9 @@ class Dependency(Cascade):
         )
         spreading.remove_together(web, np.array(loss.nodes, np.int64), delay)
         return web
+
+    def _loss_until(self, left: Left) -> Loss:
+        return self._everything.lost_until(self.net, left)
 
     @cached_property
     def _everything(self) -> Left:

@@ -79,10 +79,13 @@ class Needs:
         """One more channel comes last, which never loses its link. It carries the offers that have no link."""
         return np.append(np.bincount(self.channel_of_link), 1)
 
-    def is_carried(self, links_left: np.ndarray) -> np.ndarray:
-        """A flag for each offer whose channel still has a link."""
-        lost = np.bincount(self.channel_of_link[~links_left], minlength=len(self.links_in_channel))
-        return (lost < self.links_in_channel)[self.channel_of_offer]
+    def links_left_in_channel(self, is_left: np.ndarray) -> np.ndarray:
+        lost = np.bincount(self.channel_of_link[~is_left], minlength=len(self.links_in_channel))
+        return self.links_in_channel - lost
+
+    def is_carried(self, is_left: np.ndarray) -> np.ndarray:
+        """From a flag for each link that is left, a flag for each offer whose channel still has one."""
+        return (self.links_left_in_channel(is_left) > 0)[self.channel_of_offer]
 
 
 def needs_of(net: Network, settings: Settings) -> Needs:
@@ -113,6 +116,8 @@ def needs_of(net: Network, settings: Settings) -> Needs:
 
 def _needs_of_other_side(net: Network, is_provider: np.ndarray, threshold: Threshold) -> Needs:
     """Only the links between the providing side and the rest count, whichever way they point."""
+    if is_provider.all():
+        raise InputError(f"every node is on the side that {option('provider')} names, so none depends on it")
     channels = _channels(net, threshold, heeds_directions=False)
     first_provides, second_provides = is_provider[channels.ends].T
     across = np.flatnonzero(first_provides != second_provides)

@@ -147,20 +147,20 @@ def lose_links_with_their_ends(links: np.ndarray, nodes_lost_at: np.ndarray, lin
 
 
 @borrowing_kernel
-def _undo(web: Web, size: int, intact_slack: np.ndarray) -> int:
+def _undo(web: Web, size: int, slack_before: np.ndarray) -> int:
     """Bring back the nodes in the queue, and return the number of their offers."""
     offers = 0
     for node in web.queue[:size]:
         web.lost_at[node] = NEVER
         for need in web.need_of_offer[web.starts[node] : web.starts[node + 1]]:
-            web.slack[need] = intact_slack[need]
+            web.slack[need] = slack_before[need]
             offers += 1
     return offers
 
 
 @borrowing_kernel
 def fail_each(
-    web: Web, intact_slack: np.ndarray, cuts: Cuts | None, items: np.ndarray, failed: np.ndarray, bounds: np.ndarray
+    web: Web, slack_before: np.ndarray, cuts: Cuts | None, items: np.ndarray, failed: np.ndarray, bounds: np.ndarray
 ) -> int:
     """Remove each item alone: a group of the `cuts` if there are any, or else a node. `web` ends as it began.
 
@@ -176,12 +176,12 @@ def fail_each(
         else:
             size = _cut(web, cuts, item, step, size)
             for row in cuts.rows[cuts.starts[item] : cuts.starts[item + 1]]:
-                web.worth[row.offer], web.slack[row.need] = row.worth, intact_slack[row.need]
+                web.worth[row.offer], web.slack[row.need] = row.worth, slack_before[row.need]
             failures = web.queue[:size]
         for index, node in enumerate(failures):
             failed[bounds[done] + index] = node
         bounds[done + 1] = bounds[done] + len(failures)
-        work += _undo(web, size, intact_slack)
+        work += _undo(web, size, slack_before)
         done += 1
     return done
 
