@@ -26,7 +26,7 @@ from netfray.networks.naming import Naming
 
 CASES = ["case1354pegase", "case1888rte", "GBnetwork", "case2869pegase"]
 PEERS = ["pandapower", "lightsim2grid"]
-MOST_ERROR_MW = 1e-5
+MOST_ERROR_MW = 1e-6
 
 
 def run_peers(python, case):

@@ -10,13 +10,14 @@ import warnings
 import numpy as np
 import pandapower
 import pandapower.networks
-from lightsim2grid.network import init_from_pandapower
+from lightsim2grid.network import init_from_matpower
 from pandapower.converter.matpower import to_mpc
 from scipy.io import savemat
 from timing import best_time
 
 SAMPLED_OUTAGES = 60
 CASE_COLUMNS = {"bus": 13, "gen": 10, "branch": 13}
+RATIO, SHIFT = 8, 9  # columns of the branches
 
 
 def flows_of(net):
@@ -45,11 +46,14 @@ warnings.simplefilter("ignore")
 net = getattr(pandapower.networks, sys.argv[1])()
 pandapower.rundcpp(net)
 intact = flows_of(net)
-case = to_mpc(net, init="flat", mode="pf")["mpc"]
-savemat("case.mat", {"baseMVA": case["baseMVA"], **{name: case[name][:, :end] for name, end in CASE_COLUMNS.items()}})
+whole_case = to_mpc(net, init="flat", mode="pf")["mpc"]
+case = {"baseMVA": whole_case["baseMVA"], **{name: whole_case[name][:, :end] for name, end in CASE_COLUMNS.items()}}
+savemat("case.mat", case)
 sample = np.random.default_rng(0).choice(len(intact), SAMPLED_OUTAGES, replace=False)
 seconds, flows = zip(*(pandapower_outage(net, branch) for branch in sample), strict=True)
-grid = init_from_pandapower(net)
+grid = init_from_matpower(case)
+# lightsim2grid lists the branches without a tap ratio or a phase shift first.
+place_of_branch = np.argsort(np.argsort(case["branch"][:, [RATIO, SHIFT]].any(axis=1), kind="stable"))
 np.savez(
     "peers.npz",
     intact=intact,
@@ -57,5 +61,5 @@ np.savez(
     pandapower_seconds=np.median(seconds) * len(intact),
     pandapower_flows=flows,
     lightsim2grid_seconds=best_time(lambda: lightsim_outages(grid)),
-    lightsim2grid_flows=lightsim_outages(grid)[sample],
+    lightsim2grid_flows=lightsim_outages(grid)[place_of_branch[sample]][:, place_of_branch],
 )

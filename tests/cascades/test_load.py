@@ -108,6 +108,12 @@ def test_loads_on_long_paths_match_igraph(directed):
     np.testing.assert_allclose(model.loads(of_edges=True), graph.edge_betweenness())
 
 
+def test_each_of_many_small_components_carries_its_own_pairs():
+    nodes = np.arange(20_000)
+    rings = Network.from_edges(np.column_stack([nodes, nodes // 5 * 5 + (nodes + 1) % 5]))
+    assert (model_of(rings, "load").loads(of_edges=False) == 1).all()
+
+
 def ring_with(capacities):
     return Network.from_edges(list(nx.cycle_graph(6).edges), node_attributes=pd.DataFrame({"cap": capacities}))
 
@@ -147,7 +153,7 @@ def test_unusable_capacities_are_refused(capacities, settings, message):
 def test_work_of_days_is_refused_at_once(monkeypatch):
     net = from_networkx(nx.cycle_graph(100))
     model = model_of(net, "load")
-    monkeypatch.setattr(overloads, "MAX_WORK", 1e6)
+    monkeypatch.setattr(overloads, "MAX_WORK", 1e5)
     for job in (lambda: model.failures_after_each(False, np.arange(100)), lambda: model.along(np.arange(100), True)):
         with pytest.raises(InputError, match="100 cascades would take more than a day"):
             job()

@@ -155,6 +155,13 @@ def test_a_grid_without_a_power_flow_is_refused(net, message):
         power_of(net)
 
 
+def test_a_grid_with_a_hub_matches_the_dense_solve():
+    net = random_grid(Network.from_edges(list(nx.wheel_graph(150).edges)), 0)
+    model = power_of(net)
+    assert model.bus_of_node[0] == net.num_nodes - 1
+    np.testing.assert_allclose(model.intact_flows, dense_flows(net, model.intact), atol=1e-9)
+
+
 def test_a_cascade_that_is_split_into_many_calls_ends_the_same(monkeypatch):
     model = power_of(random_grid(netfray.generate("lattice", 100, 2), 0))
     start = without_line(model, model.loads(of_edges=True).argmax())

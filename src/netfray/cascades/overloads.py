@@ -14,8 +14,9 @@ from netfray.errors import InputError, option
 DEFAULT_TOLERANCE = 0.2  # as in TIGER
 
 MAX_WORK = 3e13  # about a day on one core
-# The limit assumes this many rounds. Most single failures take one or two, and the worst five to twenty.
-TYPICAL_ROUNDS = 3
+# What a removal costs, in rounds on the intact network: alone, and as a step of an attack, during which the network
+# shrinks. These are middling values on generated networks and MATPOWER's cases, which differ fivefold either way.
+ROUNDS_ALONE, ROUNDS_IN_ATTACK = 2, 0.4
 SAMPLE_TRIGGERS = 3
 WORK_PER_CASCADE = 3e3  # besides its rounds
 
@@ -42,12 +43,20 @@ class Overloads(Cascade):
         rounds = self.rounds(self.intact.without(self.net, Loss.of(self.of_links, highest_loads)))
         return WORK_PER_CASCADE + (1 + sum(1 for _ in rounds)) * self.work_per_round
 
+    @property
+    def single_work(self) -> float:
+        return WORK_PER_CASCADE + ROUNDS_ALONE * self.work_per_round
+
+    @property
+    def attack_work(self) -> float:
+        return self.net.num_nodes * (WORK_PER_CASCADE + ROUNDS_IN_ATTACK * self.work_per_round)
+
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
-        self.require_within_reach(len(order))
+        self.require_within_reach(len(order), ROUNDS_IN_ATTACK)
         return super().along(order, of_edges)
 
-    def require_within_reach(self, cascades: int) -> None:
-        most = int(MAX_WORK / (TYPICAL_ROUNDS * self.work_per_round))
+    def require_within_reach(self, cascades: int, rounds_each: float = ROUNDS_ALONE) -> None:
+        most = int(MAX_WORK / (rounds_each * self.work_per_round))
         if most == 0:
             raise InputError("this network is so large that even one such cascade would take more than a day")
         if cascades > most:

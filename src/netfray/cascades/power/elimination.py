@@ -15,13 +15,15 @@ import numpy as np
 from netfray.compute import inlined, kernel
 from netfray.errors import InputError
 from netfray.networks.adjacency import Adjacency, arc_of_entry
+from netfray.networks.cuts import NO_PARENT
 from netfray.networks.labels import places_in
 from netfray.networks.records import pair_keys
 
 # These allow a gigabyte while the pattern is found, and a few seconds for one power flow.
 MAX_RAYS = 20_000_000
 MAX_OPERATIONS = 4e9
-NO_PARENT = -1
+# A bus with more than this many lines times the root of the number of buses is a hub, as in the AMD ordering.
+HUB_FACTOR = 10
 
 
 class Pattern(NamedTuple):
@@ -51,7 +53,16 @@ class Factors(NamedTuple):
 
 
 def elimination_places(ends: np.ndarray, buses: int) -> np.ndarray:
-    """For each bus its place in the order of minimum degree, which keeps the stars small."""
+    """For each bus its place in the order of minimum degree, which keeps the stars small.
+
+    Hubs would make that search quadratic. They are left out of it, and come last.
+    """
+    is_hub = np.bincount(ends.ravel(), minlength=buses) > HUB_FACTOR * np.sqrt(buses)
+    places = _minimum_degree_places(ends[~is_hub[ends].any(axis=1)], buses)
+    return places_in(np.lexsort((places, is_hub)))
+
+
+def _minimum_degree_places(ends: np.ndarray, buses: int) -> np.ndarray:
     from scipy.sparse import coo_array, diags_array
     from scipy.sparse.linalg import spilu
 

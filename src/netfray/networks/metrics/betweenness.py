@@ -21,6 +21,7 @@ from netfray.networks.metrics.lanes import (
     LANES,
     STEP_LANES,
     TAIL,
+    WORK_PER_CALL,
     group_closely,
     group_nearby,
     new_table,
@@ -77,10 +78,21 @@ def _search(
 
     group = group_nearby if lengths is None else group_closely
     grouped = group(*successors) if sources is None else sources.astype(np.uint32)
-    scores = sum_over_sources(score, grouped, len(successors.targets), "betweenness")
+    entries = len(successors.targets)
+    if sources is None and len(grouped) * entries > WORK_PER_CALL:
+        # Each call sets up tables for all nodes, so many small components must not be split into many calls.
+        entries = _entries_of_largest_component(successors)
+    scores = sum_over_sources(score, grouped, entries, "betweenness")
     if not np.isfinite(scores.sum()):
         raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
     return scores
+
+
+def _entries_of_largest_component(successors: Adjacency) -> int:
+    nodes = successors.num_nodes
+    neighbours = Adjacency.from_arcs(np.column_stack([successors.origins, successors.targets]), nodes, both_ways=True)
+    members, bounds = components_of(*neighbours, np.ones(nodes, bool), np.arange(nodes, dtype=np.uint32))
+    return int(np.add.reduceat(successors.degrees[members], bounds[:-1]).max())
 
 
 def _has_long_paths(successors: Adjacency) -> bool:
