@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 from typer import Context, Option
 
-from netfray.cli.console import print_json, showing_progress
+from netfray.cli.console import showing_progress
 from netfray.cli.flags import Json, Plot, Seed, links_named, one_of
+from netfray.cli.harden_tables import print_changes, print_plan_as_json, print_scores
 from netfray.cli.network_file import NetworkFile
-from netfray.errors import InputError, counted
+from netfray.errors import InputError
 from netfray.files import replacing
 from netfray.formats.orders import read_order
 from netfray.formats.outputs import check_outputs
@@ -27,7 +27,6 @@ EXAMPLES = [
     "netfray harden bundled:dolphins --rewire all --against degree",
     "netfray harden bundled:lesmis --fortify 5",
 ]
-SHOWN_CHANGES = 20
 
 
 def command(
@@ -91,13 +90,13 @@ def command(
     if output:
         write_csv(plan.changes, output)
     if as_json:
-        _print_as_json(name, plan)
+        print_plan_as_json(name, plan)
     else:
         asked = [count for count in (add, swaps, fortify) if isinstance(count, int)]
-        _print_changes(plan, asked[0] if asked else None)
-        _print_scores(plan)
+        print_changes(plan, asked[0] if asked else None)
+        print_scores(plan)
     if plot:
-        _draw(plan, name, _change_name(plan, rewire, fortify), plot)
+        _draw(plot, plan, name, _change_name(plan, rewire, fortify), _price_column(plan, budget))
     if save:
         write(plan.network, save)
 
@@ -139,60 +138,20 @@ def _pinned_links(net: Network, names: list[str] | None, path: Path | None) -> n
     return np.append(links, listed)
 
 
-def _print_as_json(name: str, plan: Plan) -> None:
-    scores = plan.scores.astype(object).where(plan.scores.notna(), None)
-    changes = plan.changes.astype(object).where(plan.changes.notna(), None)
-    asked = {"network": name, "objective": plan.objective, "against": plan.against}
-    print_json({**asked, "scores": scores.to_dict("index"), "changes": changes.to_dict("records")})
-
-
-def _print_changes(plan: Plan, asked: int | None) -> None:
-    changes = plan.changes
-    if changes.empty:
-        return
-    shown = changes[:SHOWN_CHANGES].drop(columns="interpolated", errors="ignore")
-    if "source_1" in shown:
-        shown = _swaps_in_words(shown)
-    amounts = {"cost": "{:,.6g}".format, "length": "{:,.6g}".format}
-    print(shown.set_axis(shown.index + 1).to_string(float_format="%.4f", formatters=amounts))
-    if len(shown) < len(changes):
-        print(f"... of {len(changes):,} changes; -o writes them all.")
-    if "interpolated" in changes:
-        print(f"{(~changes.interpolated).sum():,} evenly spaced scores are measured, and the others interpolated.")
-    if totals := [f"{name} {changes[name].sum():,.6g}" for name in amounts if name in changes]:
-        print(f"In total: {', '.join(totals)}.")
-    if asked is not None and len(changes) < asked:
-        print(f"The plan has {counted(len(changes), 'change')} of {asked:,}: no more were allowed, or seen to help.")
-    print()
-
-
-def _swaps_in_words(swaps: pd.DataFrame) -> pd.DataFrame:
-    removed = "{source_1} - {old_target_1}, {source_2} - {old_target_2}"
-    added = "{source_1} - {new_target_1}, {source_2} - {new_target_2}"
-    rows = [(removed.format(**swap), added.format(**swap), swap["score"]) for swap in swaps.to_dict("records")]
-    return pd.DataFrame(rows, columns=["remove", "add", "score"])
-
-
-def _print_scores(plan: Plan) -> None:
-    scores = plan.scores
-    table = scores[["before", "after"]].map("{:.4f}".format).assign(gain=scores.gain.map("{:+.4f}".format))
-    table["error"] = scores.error.map("{:.4f}".format, na_action="ignore").fillna("")
-    table["runs"] = scores.runs
-    table.index = pd.Index([f"{name}, sampled" if is_sampled else name for name, is_sampled in scores.sampled.items()])
-    print(table.rename_axis(columns=OBJECTIVES[plan.objective]).to_string(), end="\n\n")
-    better = "Lower" if plan.objective == "controllability" else "Higher"
-    print(f"A score is the mean of {plan.objective} over an attack. {better} is more robust.")
-    print(f"The changes were chosen against {plan.against}. All scores here come from fresh seeds.")
-
-
 def _change_name(plan: Plan, rewire: str | None, fortify: int | None) -> str:
     if fortify is not None:
         return "nodes fortified" if "label" in plan.changes else "links fortified"
     return "links added" if rewire is None else "swaps made"
 
 
-def _draw(plan: Plan, name: str, change_name: str, path: Path) -> None:
+def _price_column(plan: Plan, budget: float | None) -> str | None:
+    if "cost" in plan.changes:
+        return "cost"
+    return None if budget is None else "length"
+
+
+def _draw(path: Path, plan: Plan, name: str, change_name: str, price: str | None) -> None:
     from netfray.reports.hardening_figure import hardening_figure  # matplotlib takes 0.3 s to import
 
     with replacing(path) as scratch:
-        hardening_figure(plan, name, change_name).savefig(scratch, format=path.suffix[1:].lower())
+        hardening_figure(plan, name, change_name, price).savefig(scratch, format=path.suffix[1:].lower())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from netfray.attacks.served import SIGNIFICANT_DECIMALS
 from netfray.hardening.attackers import Attacker, Defence, Trial, carried_over, replay, search_work, size_of
 from netfray.hardening.sparing import fortified_last
 from netfray.hardening.threat import Threat
@@ -49,7 +50,8 @@ class Comparison(NamedTuple):
 
     @property
     def gain(self) -> float:
-        return self.attacker.threat.sign * (self.after.score - self.before.score)
+        sign = self.attacker.threat.sign
+        return sign * self.after.score - sign * self.before.score
 
     @property
     def error(self) -> float:
@@ -58,8 +60,9 @@ class Comparison(NamedTuple):
         return float(differences.std(ddof=1) / len(differences) ** 0.5) if len(differences) > 1 else np.nan
 
     @property
-    def shows_a_gain(self) -> bool:
-        return round(self.gain - np.nan_to_num(self.error), 12) > 0
+    def sure_gain(self) -> float:
+        """The gain less its standard error."""
+        return round(self.gain - np.nan_to_num(self.error), SIGNIFICANT_DECIMALS)
 
 
 class Judge(NamedTuple):
@@ -75,7 +78,7 @@ class Judge(NamedTuple):
     ) -> Comparison:
         before, after = self.defence_after(0), self.defence_after(count)
         work = max(LEAST_WORK, self.work(share))
-        if threat.is_search:
+        if threat.is_search:  # on a tiny network, a whole search takes less than the least work
             work = min(work, max(1, self.effort) * search_work(before.net))
         attacker = Attacker.within(threat, after.net, work)
         if not count:
@@ -83,10 +86,11 @@ class Judge(NamedTuple):
             return Comparison(attacker, trial, trial)
         return Comparison.of(attacker, before, after, seed, earlier)
 
-    def worthwhile(self, count: int, seed: int) -> int:
+    def worthwhile(self, count: int, seed: int, keeps_ties: bool = False) -> int:
         """How many of the first changes to keep: all of them if that helps against the threat, or fewer, or none."""
-        for kept in dict.fromkeys(int(share * count) for share in TRIED_SHARES):
-            if kept and self.compare(self.threat, kept, VALIDATION_SHARE, seed).shows_a_gain:
+        for kept in sorted({int(share * count) for share in TRIED_SHARES} - {0}, reverse=True):
+            gain = self.compare(self.threat, kept, VALIDATION_SHARE, seed).sure_gain
+            if gain > 0 or (gain == 0 and keeps_ties):
                 return kept
         return 0
 
@@ -100,8 +104,8 @@ class Judge(NamedTuple):
             results[threat.against] = self.compare(threat, count, TABLE_ATTACK_SHARE, seed)
             report("attacks", done, 2 * len(threats))  # the search takes as long as all of these
         search = self.threat.by("search")
-        starts = tuple(result for name, result in results.items() if name != self.threat.by("random").against)
-        return results | {search.against: self.compare(search, count, TABLE_SEARCH_SHARE, seed, starts)}
+        results[search.against] = self.compare(search, count, TABLE_SEARCH_SHARE, seed, tuple(results.values()))
+        return results
 
     def scores_after_each(self, count: int, whole: Comparison, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The score after each change, and whether it is interpolated because there are too many to measure.

@@ -1,11 +1,10 @@
 """`harden`: the changes that make a network hardest to break, and what they are worth."""
 
 import logging
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Literal
 
 import numpy as np
@@ -13,10 +12,13 @@ import pandas as pd
 
 from netfray import progress
 from netfray.errors import counted
+from netfray.hardening.adding import choose_links
+from netfray.hardening.adding.candidate_tables import CandidateTable
 from netfray.hardening.changes import Additions, Changes, Fortifications, Swaps
 from netfray.hardening.fortifying import choose_fortified
 from netfray.hardening.judging import Judge, curve_table, score_table
 from netfray.hardening.posing import check_remedy, checked_threat
+from netfray.hardening.threat import OBJECTIVES
 from netfray.keynodes.solving import check_effort
 from netfray.networks.convert import NetworkLike
 from netfray.networks.editing import among
@@ -26,7 +28,8 @@ from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.seeds import Seed, whole_seed
 
-type Candidates = pd.DataFrame | str | PathLike[str] | Iterable[tuple[Hashable, Hashable]]
+# Where each stage begins and ends, in per cent of the whole work.
+CHOOSING, COMPARING, SCORING_EACH = (0, 75), (78, 92), (92, 100)
 
 logger = logging.getLogger("netfray")
 
@@ -57,8 +60,8 @@ class Plan:
     >>> plan = netfray.harden(nx.path_graph(5), add=1)
     >>> plan.network
     <Network: 5 nodes, 5 edges, undirected>
-    >>> plan.scores.loc["search", ["before", "after"]].astype(float).round(2).tolist()
-    [0.24, 0.32]
+    >>> plan
+    <Plan: 1 change, R against search from 0.24 to 0.32>
     """
 
     network: Network
@@ -69,9 +72,11 @@ class Plan:
     against: str
 
     def __repr__(self) -> str:
-        before, after = self.scores.loc[self.against, "before"], self.scores.loc[self.against, "after"]
+        before, after = self.scores.before[self.against], self.scores.after[self.against]
         changes = counted(len(self.changes), "change")
-        return f"<Plan: {changes}, mean {self.objective} against {self.against} from {before:.4f} to {after:.4f}>"
+        return (
+            f"<Plan: {changes}, {OBJECTIVES[self.objective]} against {self.against} from {before:.4g} to {after:.4g}>"
+        )
 
 
 def harden(
@@ -82,7 +87,7 @@ def harden(
     fortify: int | None = None,
     objective: str | None = None,
     against: str = "search",
-    candidates: Candidates | None = None,
+    candidates: CandidateTable | None = None,
     max_length: float | None = None,
     budget: float | None = None,
     pinned: Edges | None = None,
@@ -91,7 +96,7 @@ def harden(
 ) -> Plan:
     """Find the changes that make a network hardest to break. Choose one of `add`, `rewire` and `fortify`.
 
-    Changes that do not help against the chosen attack are left out, so the plan may hold fewer than were asked for.
+    The result is never worse against the chosen attack, so the plan may hold fewer changes than were asked for.
 
     Parameters
     ----------
@@ -135,12 +140,11 @@ def harden(
     check_remedy(add, rewire, fortify, candidates=candidates, max_length=max_length, budget=budget, pinned=pinned)
     check_effort(effort)
     threat = checked_threat(naming.net, objective, against)
-    choosing_seed, validation_seed, table_seed = (
-        np.random.default_rng(whole_seed(seed)).integers(2**62, size=3).tolist()
-    )
+    rng = np.random.default_rng(whole_seed(seed))
+    choosing_seed, validation_seed, table_seed = whole_seed(rng), whole_seed(rng), whole_seed(rng)
 
     changes: Changes
-    with _stage(0, 75):
+    with _stage(*CHOOSING):
         if fortify is not None:
             chosen = choose_fortified(naming.net, threat, fortify, effort, choosing_seed)
             changes = Fortifications(naming.net, chosen, threat.of_edges)
@@ -152,18 +156,26 @@ def harden(
             most_swaps = None if isinstance(rewire, str) else rewire
             changes = Swaps(naming.net, choose_swaps(naming.net, threat, most_swaps, is_pinned, effort, choosing_seed))
         else:
-            from netfray.hardening.adding import choose_links
-
-            limits = {"count": add, "budget": budget, "candidates": candidates, "max_length": max_length}
-            changes = Additions(naming.net, choose_links(naming, threat, **limits, effort=effort, seed=choosing_seed))
+            links = choose_links(
+                naming,
+                threat,
+                count=add,
+                budget=budget,
+                candidates=candidates,
+                max_length=max_length,
+                effort=effort,
+                seed=choosing_seed,
+            )
+            changes = Additions(naming.net, links)
 
     judge = Judge(threat, changes.defence_after, effort)
-    count = judge.worthwhile(len(changes), validation_seed)
+    # A new link or a fortification that the chosen attack can get around still helps against others.
+    count = judge.worthwhile(len(changes), validation_seed, keeps_ties=rewire is None)
     if not count:
         logger.warning(f"no change was found that helps against {against}, so the network stays as it is")
-    with _stage(78, 92):
+    with _stage(*COMPARING):
         comparisons = judge.comparisons(count, table_seed)
-    with _stage(92, 100):
+    with _stage(*SCORING_EACH):
         scores, is_interpolated = judge.scores_after_each(count, comparisons[against], table_seed)
     table = changes.table()[:count].assign(score=scores)
     if is_interpolated.any():
