@@ -78,7 +78,7 @@ def test_a_table_may_have_lost_its_leading_zeros_and_have_several_columns_of_gro
         ("id,sex,age\n1_a,f,31\n2_a,m,45\n2_b,f,28\n", "choose group_column from 'sex', 'age'"),
         ("id,twin,group\n1_a,2_a,x\n2_a,2_b,y\n2_b,1_a,y\n", "two columns could name the networks"),
         ("id,group\n7,x\n8,y\n", "no column names the networks"),
-        ("id,group\n1_a,ill\n2_a,Ill\n2_b,well\n", "'Ill', 'ill' differ only in case"),
+        ("id,group\n1_a,ill\n2_a,Ill\n2_b,well\n", "'Ill', 'ill' differ only in how they are typed"),
     ],
 )
 def test_an_unclear_table_is_refused(table, message):

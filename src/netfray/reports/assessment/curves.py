@@ -18,7 +18,7 @@ ATTACKS = {
     "random": "random failure",
     "degree": "the degree attack",
     "betweenness": "the betweenness attack",
-    "search": "the worst attack found",
+    "search": "the optimised attack",
 }
 # The runs of a degree attack differ only in how they break ties, and so scatter far less than random ones.
 RANDOM_RUNS_PER_DEGREE_RUN = 10

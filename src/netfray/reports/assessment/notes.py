@@ -6,7 +6,9 @@ from netfray.errors import counted
 from netfray.keynodes.comparison import RECALCULATED_SIZE, SOURCES
 from netfray.keynodes.posing import MAX_SIZE_FOR_LINKS
 from netfray.networks.network import Network
-from netfray.reports.assessment.results import AttackResult, NullComparison
+from netfray.networks.roles import latitude_axis
+from netfray.reports.assessment.new_links import LONG_LINK_QUANTILE, STRETCH
+from netfray.reports.assessment.results import AttackResult, NewLinks, NullComparison, WorstCascade
 from netfray.reports.assessment.work import size_of
 
 
@@ -33,7 +35,7 @@ def on_attacks(net: Network, attacks: dict[str, AttackResult]) -> Iterator[str]:
         )
     elif not attacks["betweenness"].is_exact:
         yield "The betweenness attack is estimated from sampled paths, and removes up to 1% of the nodes at a time."
-    yield "The worst attack and the key nodes and links come from a search. More harmful ones may exist."
+    yield "The optimised attack and the key nodes and links come from a search. More harmful ones may exist."
 
 
 def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
@@ -50,3 +52,30 @@ def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
         yield "The network is too large for that comparison to include the betweenness attack."
     elif not null.is_exact:
         yield "In that comparison the betweenness attack is estimated from sampled paths."
+
+
+def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
+    if new_links is None:
+        within = "" if net.roles.position is None else " of a plausible length"
+        yield f"No new link{within} was found that helps against the optimised attack."
+        return
+    yield (
+        "The new links come from a short search, and fresh attacks measure their gain, so the scores before them can "
+        "differ a little from those of the curves. The command netfray harden searches longer."
+    )
+    if new_links.max_length is None:
+        yield "The new links may join any two nodes, whatever that would cost."
+    else:
+        unit = "in the unit of the positions" if latitude_axis(net) is None else "km"
+        yield (
+            f"The new links are no longer than {new_links.max_length:,g} {unit}, which is about {STRETCH} times the "
+            f"length that {LONG_LINK_QUANTILE:.0%} of the existing links keep within."
+        )
+
+
+def on_cascade(cascade: WorstCascade | None) -> Iterator[str]:
+    if cascade is not None and cascade.tried < cascade.candidates:
+        yield (
+            f"Only the {cascade.tried:,} most loaded of {counted(cascade.candidates, 'node')} were tried as the "
+            "cascade's trigger. Another may do more harm."
+        )

@@ -47,12 +47,15 @@ class NullComparison(NamedTuple):
 
 
 class WorstCascade(NamedTuple):
-    """The node whose loss alone sets off the largest cascade."""
+    """The node whose loss alone sets off the most harmful cascade."""
 
     model: str
+    measure: str  # the assessment's, unless the model has one of its own, such as "surviving"
     trigger: int
     outcome: Outcome  # what failed in which round
     left: np.ndarray  # the measure after each round; round 0 is the loss of the trigger
+    tried: int  # nodes, from the highest load down
+    candidates: int  # the nodes that could be a trigger
 
 
 class Assessment(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from unicodedata import normalize
 
 from netfray.errors import InputError, counted
 from netfray.formats.options import Options
@@ -113,12 +114,13 @@ def _only_other_column(table: Table, subject_column: int) -> int:
 
 
 def _check(grouped: list[Subject]) -> None:
+    """Refuse a slip that would split a group in two, and groups whose scores mean different things."""
     spellings = defaultdict(set)
-    for subject in grouped:
-        spellings[" ".join(str(subject.group).casefold().split())].add(str(subject.group))
+    for group in {str(subject.group) for subject in grouped}:
+        spellings["".join(normalize("NFKC", group).casefold().split()).rstrip(".")].add(group)
     for alike in spellings.values():
         if len(alike) > 1:
-            raise InputError(f"the groups {listed(sorted(alike))} differ only in case or spaces; spell them alike")
+            raise InputError(f"the groups {listed(sorted(alike))} differ only in how they are typed; spell them alike")
     by_measure = {subject.measure: subject.name for subject in grouped}
     if len(by_measure) > 1:
         raise InputError(

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
+from unicodedata import normalize
 
 from netfray.formats.bundled import PREFIX
 from netfray.studies.assess.subjects import Subject
@@ -33,8 +34,8 @@ class Names:
 
 
 def _key(text: str) -> str:
-    """Case, Windows' backslashes and the leading zeros that a spreadsheet drops make no difference."""
-    text = posixpath.normpath(text.strip().casefold().replace("\\", "/"))
+    """Ignore case, how accents are encoded, Windows' backslashes, and the leading zeros that a spreadsheet drops."""
+    text = posixpath.normpath(normalize("NFKC", text).strip().casefold().replace("\\", "/"))
     return text.lstrip("0") if text.isdecimal() else text
 
 

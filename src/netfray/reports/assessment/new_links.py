@@ -1,0 +1,47 @@
+"""The few new links that would help most."""
+
+import numpy as np
+
+from netfray.errors import InputError
+from netfray.hardening.plan import harden
+from netfray.keynodes.problem import Problem
+from netfray.networks.geometry import distances_between
+from netfray.networks.lookup import find_labels
+from netfray.networks.network import Network
+from netfray.reports.assessment.curves import measure_of
+from netfray.reports.assessment.results import NewLinks
+from netfray.reports.assessment.weak_points import short_list_length
+from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort
+
+SEARCHES_PER_HARDENING = 15  # at the same effort, `harden` does the work of about so many key-node searches
+# A new link may be somewhat longer than nearly all existing ones: enough for the diagonal of a square grid.
+LONG_LINK_QUANTILE, STRETCH = 0.95, 1.5
+
+
+def suggest_links(net: Network, seed: int) -> NewLinks | None:
+    """None if no link can be added, or if none was found to help."""
+    measure, max_length = measure_of(net), plausible_length(net)
+    effort = search_effort(Problem.plain(net), NEW_LINKS_SHARE / SEARCHES_PER_HARDENING)
+    try:
+        plan = harden(
+            net, add=short_list_length(net), objective=measure, max_length=max_length, effort=effort, seed=seed
+        )
+    except InputError:  # every pair is linked already or is too far apart, or the network is too large
+        return None
+    if not len(plan.changes):
+        return None
+    links = plan.changes.assign(
+        source_node=find_labels(net, plan.changes.source), target_node=find_labels(net, plan.changes.target)
+    )
+    return NewLinks(links, plan.scores[["before", "after"]].astype(float), max_length)
+
+
+def plausible_length(net: Network) -> float | None:
+    """How long a new link may be, to two digits. None if the nodes have no positions that give links a length."""
+    if net.roles.position is None:
+        return None
+    lengths = distances_between(net, net.edges)
+    lengths = lengths[lengths > 0]
+    if not len(lengths):
+        return None
+    return float(f"{STRETCH * np.quantile(lengths, LONG_LINK_QUANTILE):.2g}")
