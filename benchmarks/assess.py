@@ -9,12 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
-from scipy import stats
 
 import netfray
 from netfray.compute import in_parallel
@@ -23,10 +23,11 @@ from netfray.studies.assess.comparison import compare_groups
 from netfray.studies.common.statistics import LEVEL
 
 ROOT = Path(__file__).parents[1]
+EFFORT = yaml.safe_load((ROOT / "config.yaml").read_text())["assess"]["effort"]
 DENSITIES = [0.05, 0.1, 0.15, 0.2, 0.25]
 MODULES = 4
 MODULE_WEIGHT, NOISE = 0.1, 0.1
-WEAKENINGS = [0, 0.01, 0.02, 0.04]  # of the weights between modules, in the second group
+PATIENTS_WEAKENING = 0.02  # of the weights between modules, in the timed study
 
 
 def simulated_matrix(nodes: int, weakening: float, rng: np.random.Generator) -> np.ndarray:
@@ -38,42 +39,32 @@ def simulated_matrix(nodes: int, weakening: float, rng: np.random.Generator) -> 
     return 0.6 - 0.1 * distances - module_weight * (modules[:, None] != modules) + noise + noise.T
 
 
-def subject_scores(nodes: int, weakening: float, seed: tuple[int, ...]) -> pd.DataFrame:
-    rng = np.random.default_rng(seed)
-    matrix, attack_seed = simulated_matrix(nodes, weakening, rng), int(rng.integers(2**31))
-    return pd.DataFrame(
-        {"network": str(seed), "density": density, "attack": attack, "score": result.score}
-        for density in DENSITIES
-        for attack, result in attack_results(
-            netfray.as_network(matrix, density=density), attack_seed, effort=0.02
-        ).items()
-    )
+def subject_scores(nodes: int, weakening: float, number: int) -> pd.DataFrame:
+    matrix, rows = simulated_matrix(nodes, weakening, np.random.default_rng(number)), []
+    for density in DENSITIES:
+        results = attack_results(netfray.as_network(matrix, density=density), seed=number, effort=EFFORT)
+        rows += [(number, density, attack, result.score) for attack, result in results.items()]
+    return pd.DataFrame(rows, columns=["network", "density", "attack", "score"])
 
 
-def rates(nodes: int, pool: int, group_size: int, studies: int) -> pd.DataFrame:
+def rates(weakening: float, nodes: int, pool: int, group_size: int, studies: int) -> pd.Series:
     """The share of studies in which each test finds any difference. Each draws its groups from pools of subjects."""
-
-    def scored_pool(number: int) -> list[pd.DataFrame]:
-        seeds = [(number, subject) for subject in range(pool)]
-        return list(in_parallel(lambda seed: subject_scores(nodes, WEAKENINGS[number], seed), seeds))
-
-    pools, rng, rows = [scored_pool(number) for number in range(len(WEAKENINGS))], np.random.default_rng(1), []
-    for weakening, second_pool in zip(WEAKENINGS, pools, strict=True):
-        found = []
-        for study in range(studies):
-            drawn = rng.choice(pool, 2 * group_size, replace=False)
-            first = pd.concat(pools[0][subject] for subject in drawn[:group_size]).assign(group="first")
-            second = pd.concat(second_pool[subject] for subject in drawn[group_size:]).assign(group="second")
-            tests = compare_groups(pd.concat([first, second]), permutations=999, seed=study)
-            found.append(tests[["permutation_p_corrected", "kruskal_p_corrected", "permutation_p"]].min() <= LEVEL)
-        shares = pd.DataFrame(found).mean()
-        interval = stats.binomtest(round(shares.iloc[0] * studies), studies).proportion_ci()
-        rows.append({"weakening": weakening, **shares, "low": interval.low, "high": interval.high})
-    return pd.DataFrame(rows)
+    healthy = list(in_parallel(partial(subject_scores, nodes, 0), range(pool)))
+    weakened = healthy
+    if weakening:
+        weakened = list(in_parallel(partial(subject_scores, nodes, weakening), range(pool, 2 * pool)))
+    rng, found = np.random.default_rng(1), []
+    for study in range(studies):
+        drawn = rng.choice(pool, 2 * group_size, replace=False)
+        first = pd.concat(healthy[subject] for subject in drawn[:group_size]).assign(group="first")
+        second = pd.concat(weakened[subject] for subject in drawn[group_size:]).assign(group="second")
+        tests = compare_groups(pd.concat([first, second]), permutations=999, seed=study)
+        found.append(tests[["permutation_p_corrected", "kruskal_p_corrected", "permutation_p"]].min() <= LEVEL)
+    return pd.DataFrame(found).mean()
 
 
 def write_subject(folder: Path, group: str, number: int, nodes: int) -> None:
-    weakening = WEAKENINGS[2] if group == "patients" else 0
+    weakening = PATIENTS_WEAKENING if group == "patients" else 0
     path = folder / "scans" / group / f"sub-{number:03}.csv"
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savetxt(path, simulated_matrix(nodes, weakening, np.random.default_rng(number)), "%.6f", ",")
@@ -101,8 +92,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(dest="part", required=True)
     of_rates = parts.add_parser("rates")
+    of_rates.add_argument("--weakening", type=float, default=0, help="the planted difference")
     of_rates.add_argument("--nodes", type=int, default=60)
-    of_rates.add_argument("--pool", type=int, default=200)
+    of_rates.add_argument("--pool", type=int, default=100)
     of_rates.add_argument("--group-size", type=int, default=20)
     of_rates.add_argument("--studies", type=int, default=2000)
     of_times = parts.add_parser("times")
@@ -112,7 +104,7 @@ def main() -> None:
     of_times.add_argument("--keep", type=Path, help="a new folder in which to leave the study")
     arguments = parser.parse_args()
     if arguments.part == "rates":
-        print(rates(arguments.nodes, arguments.pool, arguments.group_size, arguments.studies).to_string(index=False))
+        print(rates(arguments.weakening, arguments.nodes, arguments.pool, arguments.group_size, arguments.studies))
         return
     with tempfile.TemporaryDirectory() as scratch:
         print(times(arguments.keep or Path(scratch), arguments.subjects, arguments.nodes, arguments.cores).round(1))

@@ -46,6 +46,12 @@ def test_the_smoke_study_runs(installed):
     assert "write_report" not in netfray(installed, "run", "keynodes", "wiring", "--dry-run", "--cores", "1")
 
 
+def test_the_study_of_many_networks_runs(installed):
+    netfray(installed, "run", "assess", "--cores", "8", "--configfile", "workflow/configs/smoke.yaml")
+    assert "Kruskal-Wallis" in (installed / "work/results/smoke/assess/report.html").read_text()
+    assert (installed / "work/results/smoke/assess/pages/bundled-karate.html").exists()
+
+
 def test_the_commands_and_the_shipped_weights_work(installed):
     assert json.loads(netfray(installed, "info", "bundled:lesmis", "--json"))["nodes"] == 77
     assert "ANC" in netfray(installed, "attack", "bundled:lesmis")

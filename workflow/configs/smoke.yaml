@@ -31,6 +31,7 @@ assess:
     - { path: "bundled:polbooks", group: books }
   parts: [key_nodes, key_links, null_model]
   permutations: 99
+  pages: [karate]
 wiring:
   seeds: 2
   datasets:
