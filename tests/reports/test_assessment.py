@@ -94,13 +94,21 @@ def test_a_key_set_holds_no_idle_member():
     assert key_nodes(netfray.as_network(nx.star_graph(40)), [], seed=1).label.tolist() == [0]
 
 
-def test_the_new_links_are_new_and_help_against_a_fresh_search(assessment):
+def test_the_new_links_are_new_and_help_against_a_fresh_attack(assessment):
     net, links = assessment.net, assessment.new_links.links
     ends = links[["source_node", "target_node"]].to_numpy()
     assert net.labels[ends].tolist() == links[["source", "target"]].to_numpy().tolist()
     assert not any(to_networkx(net).has_edge(*pair) for pair in ends.tolist())
     hardened = net.with_added(edges=links[["source", "target"]])
-    assert netfray.key_nodes(hardened, assessment.measure, seed=9).attrs["score"] > assessment.attacks["search"].score
+    if assessment.measure == "served":  # the search removes the three sources, which no link can prevent
+        assert assessment.new_links.against == "random"
+        before, after = (netfray.summary(each, "random", 5000, seed=9).mean_served for each in (net, hardened))
+    else:
+        assert assessment.new_links.against == "search"
+        before, after = (
+            netfray.key_nodes(each, "largest_component", seed=9, effort=0.3).attrs["score"] for each in (net, hardened)
+        )
+    assert after > before
 
 
 def test_new_links_keep_to_a_plausible_length():

@@ -37,6 +37,7 @@ rule write_subject_page:
         settings=assess_plan.page,
         contents=assess_plan.contents,
         code=assess_plan.page_code,
+        templates=assess_plan.page_templates,
     shell:
         "{STAGE} assess.page --log {log:q} --settings {params.settings:q} --page {output.page:q}"
 

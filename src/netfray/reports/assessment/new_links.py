@@ -19,12 +19,25 @@ LONG_LINK_QUANTILE, STRETCH = 0.95, 1.5
 
 
 def suggest_links(net: Network, seed: int) -> NewLinks | None:
-    """None if no link can be added, or if none was found to help."""
-    measure, max_length = measure_of(net), plausible_length(net)
+    """The links that help most against the search, or else against random failure. None if none was found to help.
+
+    No link helps against an attacker who can simply remove a network's few sources, but it may against accidents.
+    """
+    return _links_against("search", net, seed) or _links_against("random", net, seed)
+
+
+def _links_against(attack: str, net: Network, seed: int) -> NewLinks | None:
+    max_length = plausible_length(net)
     effort = search_effort(Problem.plain(net), NEW_LINKS_SHARE / SEARCHES_PER_HARDENING)
     try:
         plan = harden(
-            net, add=short_list_length(net), objective=measure, max_length=max_length, effort=effort, seed=seed
+            net,
+            add=short_list_length(net),
+            objective=measure_of(net),
+            against=attack,
+            max_length=max_length,
+            effort=effort,
+            seed=seed,
         )
     except InputError:  # every pair is linked already or is too far apart, or the network is too large
         return None
@@ -33,7 +46,7 @@ def suggest_links(net: Network, seed: int) -> NewLinks | None:
     links = plan.changes.assign(
         source_node=find_labels(net, plan.changes.source), target_node=find_labels(net, plan.changes.target)
     )
-    return NewLinks(links, plan.scores[["before", "after"]].astype(float), max_length)
+    return NewLinks(links, plan.scores[["before", "after"]].astype(float), max_length, attack)
 
 
 def plausible_length(net: Network) -> float | None:

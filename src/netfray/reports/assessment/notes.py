@@ -57,8 +57,10 @@ def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
 def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
     if new_links is None:
         within = "" if net.roles.position is None else " of a plausible length"
-        yield f"No new link{within} was found that helps against the optimised attack."
+        yield f"No new link{within} was found that helps against the optimised attack or against random failure."
         return
+    if new_links.against != "search":
+        yield "No link was found to help against the optimised attack, so the new ones are chosen for random failure."
     yield (
         "The new links come from a short search, and fresh attacks measure their gain, so the scores before them can "
         "differ a little from those of the curves. The command netfray harden searches longer."

@@ -27,13 +27,14 @@ class AttackResult(NamedTuple):
 
 
 class NewLinks(NamedTuple):
-    """The links that would help most, against the search."""
+    """The links that would help most."""
 
     # In the order in which to build them: `source` and `target` (labels), `source_node`, `target_node`, `length` if
     # the nodes have positions, and the `score` once this link and those before it are built.
     links: pd.DataFrame
     scores: pd.DataFrame  # a row per attack, by its name: the score `before` and `after` all the links are built
     max_length: float | None  # the limit on a link's length: in kilometres for degrees, else in the positions' unit
+    against: str  # the attack that `score` is about: "search", or "random" if no link helps against the search
 
 
 class NullComparison(NamedTuple):

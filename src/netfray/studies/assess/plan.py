@@ -2,19 +2,23 @@
 
 import sys
 from functools import cached_property
+from pathlib import Path
 from statistics import median_low
 
 from snakemake.iocontainers import Wildcards
 
+import netfray
 from netfray.errors import InputError
 from netfray.networks.columns import listed
 from netfray.studies.assess.config import Assess
 from netfray.studies.assess.groups import with_groups
 from netfray.studies.assess.names import Names
 from netfray.studies.assess.subjects import Subject, find_subjects
+from netfray.studies.common.digests import files_digest
 from netfray.studies.common.plan import as_json, stage_digest, subject_name, users_files
 from netfray.studies.common.seeds import seed_for
 
+PAGE_FOLDER = Path(netfray.__file__).parent / "reports/page"
 SEEDS = 2**31  # a page shows its seed in the command that reproduces it, so keep it short
 
 
@@ -82,6 +86,11 @@ class AssessPlan:
 
     def page_code(self, wildcards: Wildcards) -> str:
         return self._code("assess.page", wildcards)
+
+    @cached_property
+    def page_templates(self) -> str:
+        """A digest of the template, the styles and the script of a subject's page, which that of its code lacks."""
+        return files_digest(sorted(file for file in PAGE_FOLDER.glob("page.*") if file.suffix != ".py"))
 
     def compare(self, wildcards: Wildcards) -> str:
         """The lists go with `records`."""
