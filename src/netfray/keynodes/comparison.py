@@ -106,12 +106,15 @@ def degree_order(problem: Problem, seed: int) -> np.ndarray:
 def betweenness_order(net: Network, of_links: bool, seed: int, most_work: float) -> tuple[np.ndarray, bool]:
     """The order, and whether it is exact. A sampled attack comes first, and tells what the exact one would cost."""
     order = _sampled_link_order(net, seed) if of_links else _sampled_node_order(net, seed)
-    if net.num_nodes + net.num_edges > RECALCULATED_SIZE:
-        return order, False
-    pairs = components_along(net, order.astype(np.uint32)[None], of_links).pairs.sum(dtype=float)
-    if pairs * (1 + net.num_edges / net.num_nodes) * relative_cost(net) > most_work:
+    if net.num_nodes + net.num_edges > RECALCULATED_SIZE or exact_betweenness_work(net, order, of_links) > most_work:
         return order, False
     return removal_order(net, "edge_betweenness" if of_links else "betweenness", seed), True
+
+
+def exact_betweenness_work(net: Network, order: np.ndarray, of_links: bool) -> float:
+    """What the exact attack costs if it breaks the network about as `order` does."""
+    pairs = components_along(net, order.astype(np.uint32)[None], of_links).pairs.sum(dtype=float)
+    return pairs * (1 + net.num_edges / net.num_nodes) * relative_cost(net)
 
 
 def _sampled_node_order(net: Network, seed: int) -> np.ndarray:

@@ -33,7 +33,7 @@ def assess(net: Network, seed: int, cascade: str | None = None, settings: Settin
         cascade=worst,
         notes=[
             *notes.on_network(net, measure),
-            *notes.on_attacks(net, attacks),
+            *notes.on_attacks(attacks),
             *notes.on_cascade(worst),
             *notes.on_new_links(net, new_links),
             *notes.on_null(net, null),

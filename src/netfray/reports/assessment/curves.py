@@ -6,11 +6,11 @@ import numpy as np
 
 from netfray.attacks.runs import stable_runs
 from netfray.cascades.simulation import simulate
-from netfray.keynodes.comparison import betweenness_order
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES, Problem
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
+from netfray.reports.assessment.betweenness import betweenness_attack
 from netfray.reports.assessment.results import AttackResult
 from netfray.reports.assessment.work import BETWEENNESS_SHARE, SEARCH_SHARE, search_effort, total_work
 
@@ -43,8 +43,7 @@ def attack_results(
     if "degree" in attacks:
         results["degree"] = _mean_of_runs(net, measure, "degree", degree_runs, seed)
     if "betweenness" in attacks:
-        most_work = BETWEENNESS_SHARE * total_work(net)
-        order, is_exact = betweenness_order(net, of_links=False, seed=seed, most_work=most_work)
+        order, is_exact = betweenness_attack(net, BETWEENNESS_SHARE * total_work(net), seed)
         results["betweenness"] = _single_run(net, measure, order)._replace(is_exact=is_exact)
     if "search" in attacks:
         rivals = [result.order for result in results.values()]

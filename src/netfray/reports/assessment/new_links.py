@@ -14,6 +14,7 @@ from netfray.reports.assessment.weak_points import short_list_length
 from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort
 
 SEARCHES_PER_HARDENING = 15  # at the same effort, `harden` does the work of about so many key-node searches
+NOTABLE_GAIN = 0.02  # of the score
 # A new link may be somewhat longer than nearly all existing ones: enough for the diagonal of a square grid.
 LONG_LINK_QUANTILE, STRETCH = 0.95, 1.5
 
@@ -23,7 +24,12 @@ def suggest_links(net: Network, seed: int) -> NewLinks | None:
 
     No link helps against an attacker who can simply remove a network's few sources, but it may against accidents.
     """
-    return _links_against("search", net, seed) or _links_against("random", net, seed)
+    against_search = _links_against("search", net, seed)
+    if against_search is not None:
+        before, after = against_search.scores.loc["search"]
+        if after >= (1 + NOTABLE_GAIN) * before:
+            return against_search
+    return _links_against("random", net, seed) or against_search
 
 
 def _links_against(attack: str, net: Network, seed: int) -> NewLinks | None:

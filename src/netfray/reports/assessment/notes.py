@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from netfray.errors import counted
-from netfray.keynodes.comparison import RECALCULATED_SIZE, SOURCES
 from netfray.keynodes.posing import MAX_SIZE_FOR_LINKS
 from netfray.networks.network import Network
 from netfray.networks.roles import latitude_axis
@@ -23,18 +22,16 @@ def on_network(net: Network, measure: str) -> Iterator[str]:
         yield "No demand is served even in the intact network, so the largest connected part is measured instead."
 
 
-def on_attacks(net: Network, attacks: dict[str, AttackResult]) -> Iterator[str]:
+def on_attacks(attacks: dict[str, AttackResult]) -> Iterator[str]:
     yield (
         f"Random failure is the mean of {counted(attacks['random'].runs, 'run')}, and the degree attack that of "
         f"{counted(attacks['degree'].runs, 'way')} to break its ties."
     )
-    if size_of(net) > RECALCULATED_SIZE:
+    if not attacks["betweenness"].is_exact:
         yield (
-            f"The betweenness attack is estimated: it ranks the intact network once, by the paths from {SOURCES} "
-            "sampled nodes. An attack that ranks anew after each removal would be more harmful."
+            "The betweenness attack is estimated from sampled paths, and may remove several nodes at a time. "
+            "The exact one would probably be more harmful."
         )
-    elif not attacks["betweenness"].is_exact:
-        yield "The betweenness attack is estimated from sampled paths, and removes up to 1% of the nodes at a time."
     yield "The optimised attack and the key nodes and links come from a search. More harmful ones may exist."
 
 
@@ -51,7 +48,10 @@ def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
     if "betweenness" not in null.null_scores:
         yield "The network is too large for that comparison to include the betweenness attack."
     elif not null.is_exact:
-        yield "In that comparison the betweenness attack is estimated from sampled paths."
+        yield (
+            "In that comparison the betweenness attack is a quick estimate, which removes up to 1% of the nodes at a "
+            "time. A network that falls apart early scores much higher under it than under the attack of the curves."
+        )
 
 
 def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
@@ -60,7 +60,7 @@ def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
         yield f"No new link{within} was found that helps against the optimised attack or against random failure."
         return
     if new_links.against != "search":
-        yield "No link was found to help against the optimised attack, so the new ones are chosen for random failure."
+        yield "No link helped much against the optimised attack, so the new ones are chosen for random failure."
     yield (
         "The new links come from a short search, and fresh attacks measure their gain, so the scores before them can "
         "differ a little from those of the curves. The command netfray harden searches longer."

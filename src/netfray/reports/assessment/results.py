@@ -34,7 +34,7 @@ class NewLinks(NamedTuple):
     links: pd.DataFrame
     scores: pd.DataFrame  # a row per attack, by its name: the score `before` and `after` all the links are built
     max_length: float | None  # the limit on a link's length: in kilometres for degrees, else in the positions' unit
-    against: str  # the attack that `score` is about: "search", or "random" if no link helps against the search
+    against: str  # the attack that `score` is about: "search", or "random" if no link helps much against the search
 
 
 class NullComparison(NamedTuple):
