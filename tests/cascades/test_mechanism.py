@@ -19,7 +19,7 @@ from netfray.cascades.mechanism import Cascade
 class Toy(Cascade):
     """A node fails once it has lost two links. If `needs` is "links", a link of 3 mw fails once an end has lost one."""
 
-    takes, measure = ("needs",), "surviving"
+    takes = ("needs",)
 
     def __init__(self, naming, settings):
         super().__init__(naming, settings)
@@ -74,7 +74,7 @@ MEASURES = ["surviving", "served", "largest_component", "connectivity", "pairs",
 @given(grids(), NEEDS, SEEDS)
 def test_a_failure_records_each_round(net, needs, seed):
     first = np.random.default_rng(seed).integers(net.num_nodes)
-    outcome = netfray.fail(net, [first], cascade="toy", needs=needs)
+    outcome = netfray.fail(net, [first], measures=[*MEASURES, "efficiency"], cascade="toy", needs=needs)
     intact, graph = multigraph(net), multigraph(net)
     graph.remove_node(first)
     states = [graph.copy(), *plain_rounds(graph, intact, needs)]
@@ -103,9 +103,11 @@ def test_a_failure_records_each_round(net, needs, seed):
 
 @given(grids(most_nodes=9), NEEDS, st.booleans())
 def test_each_single_loss_equals_its_own_cascade(net, needs, of_edges):
-    table = netfray.contingencies(net, "edges" if of_edges else "nodes", cascade="toy", needs=needs)
+    table = netfray.contingencies(
+        net, "edges" if of_edges else "nodes", [*MEASURES, "efficiency"], cascade="toy", needs=needs
+    )
     intact = multigraph(net)
-    assert table.surviving.is_monotonic_increasing
+    assert table.largest_component.is_monotonic_increasing
     for item, row in table.iterrows():
         graph = intact.copy()
         remove(graph, net, item, of_edges)
@@ -158,8 +160,9 @@ def test_an_attack_takes_the_best_of_what_is_left_within_its_reach(net, needs, b
     assert curves.fraction.to_numpy() == pytest.approx(np.arange(len(curves)) / len(among))
 
 
-def test_r50_and_the_area_by_hand():
+def test_r50_and_the_area_by_hand(monkeypatch):
     """Each leaf has a double link to the hub, so the hub goes with the first leaf, and takes the other with it."""
+    monkeypatch.setattr(Toy, "measure", "surviving")
     lines = pd.DataFrame({"id": list("vwxyz"), "source": list("aabbc"), "target": list("hhhhd"), "mw": 1})
     curves, summary, _ = netfray.simulate(lines, list("acdbh"), cascade="toy")
     assert curves.surviving.tolist() == [1, 0.4, 0.2, 0, 0]

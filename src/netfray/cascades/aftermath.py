@@ -13,7 +13,8 @@ from netfray.attacks.percolation import Components
 from netfray.attacks.served import SIGNIFICANT_DECIMALS
 from netfray.cascades.losses import Loss, Losses
 from netfray.cascades.mechanism import Cascade, Timeline
-from netfray.compute import in_parallel
+from netfray.compute import in_parallel, kernel
+from netfray.networks.adjacency import Adjacency, compress
 from netfray.networks.network import Network
 from netfray.progress import report
 
@@ -70,8 +71,8 @@ class CascadingDamage:
 
     @property
     def surviving(self) -> np.ndarray:
-        lost_at = self.timeline.nodes[self.cascade.counted]
-        return (len(lost_at) - self._lost_by_step(lost_at))[None] / len(lost_at)
+        counted = np.count_nonzero(self.cascade.counted)
+        return (counted - self._sum_over_lost_nodes(self.cascade.counted))[None] / counted
 
     @cached_property
     def components(self) -> Components:
@@ -89,9 +90,7 @@ class CascadingDamage:
             return shares
         # There a lost node still serves itself.
         own_shares = np.minimum(self.net.demand, self.net.supply) / self.net.demand.sum()
-        return np.maximum(
-            0, np.round(shares - self._lost_by_step(self.timeline.nodes, own_shares), SIGNIFICANT_DECIMALS)
-        )
+        return np.maximum(0, np.round(shares - self._sum_over_lost_nodes(own_shares), SIGNIFICANT_DECIMALS))
 
     @property
     def driver_nodes(self) -> np.ndarray:
@@ -110,25 +109,47 @@ class CascadingDamage:
     @cached_property
     def _unrolled(self) -> Damage:
         """A plain attack in the order in which the nodes are lost or, if some links fail alone, the links."""
-        nodes, links = self.timeline
-        first, second = self.net.links.T
-        of_edges = bool((links < np.minimum(nodes[first], nodes[second])).any())
-        return Damage(self.net, np.argsort(links if of_edges else nodes).astype(np.uint32)[None], of_edges)
+        of_edges = _has_link_failures(self.net.links.view(np.uint32), *self.timeline)
+        return Damage(self.net, (self._links_by_step if of_edges else self._nodes_by_step).targets[None], of_edges)
+
+    @cached_property
+    def _nodes_by_step(self) -> Adjacency:
+        return _by_step(self.timeline.nodes, self.steps)
+
+    @cached_property
+    def _links_by_step(self) -> Adjacency:
+        return _by_step(self.timeline.links, self.steps)
 
     @cached_property
     def _nodes_lost(self) -> np.ndarray:
-        return self._lost_by_step(self.timeline.nodes)
+        return self._nodes_by_step.starts[1:-1].astype(np.int64)
 
     def _at_each_step(self, values: np.ndarray) -> np.ndarray:
         """From a curve of the unrolled attack to one of this attack."""
         if self._unrolled.of_edges:
-            return values[:, self._lost_by_step(self.timeline.links)]
+            return values.take(self._links_by_step.starts[1:-1], axis=1)
         return np.append(values, 0)[self._nodes_lost][None]  # without any node, each count is 0
 
-    def _lost_by_step(self, lost_at: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(np.minimum(lost_at, self.steps), weights, self.steps + 1)[:-1].cumsum()
+    def _sum_over_lost_nodes(self, values: np.ndarray) -> np.ndarray:
+        return np.append(0, values[self._nodes_by_step.targets].cumsum())[self._nodes_lost]
 
     def _recomputed(self, measure: str, steps: np.ndarray) -> np.ndarray:
         nodes, links = self.timeline
         losses = (Loss(np.flatnonzero(nodes <= step), np.flatnonzero(links <= step)) for step in steps)
         return measured(self.cascade, losses, [measure])[measure][1:]
+
+
+def _by_step(lost_at: np.ndarray, steps: int) -> Adjacency:
+    """For each step the list of what it loses, and then one of all that outlasts them."""
+    pairs = np.empty((len(lost_at), 2), np.uint32)
+    pairs[:, 0], pairs[:, 1] = np.minimum(lost_at, steps), np.arange(len(lost_at))
+    return Adjacency(*compress(pairs, steps + 1, False))
+
+
+@kernel
+def _has_link_failures(links: np.ndarray, nodes_lost_at: np.ndarray, links_lost_at: np.ndarray) -> bool:
+    """Whether any link is lost before both of its ends."""
+    for link in range(len(links)):
+        if links_lost_at[link] < min(nodes_lost_at[links[link, 0]], nodes_lost_at[links[link, 1]]):
+            return True
+    return False

@@ -43,8 +43,10 @@ class Outcome(NamedTuple):
     -----
     A `state` is `removed`, `failed` in the cascade, `cut_off` or `working`. A link goes with either of its ends. A node
     is cut off if it could reach a source and no longer can or, in a network without a supply, if it is no longer in
-    the largest piece of its component. `round` says when that happened. It is empty for what fails even in the intact
-    network, as links of coupled layers can. A cascade may add columns, such as each line's flow at the end.
+    the largest piece of its component; under `dependency` no node is.
+
+    `round` says when that happened. It is empty for what fails even in the intact network, as links of coupled layers
+    can. A cascade may add columns, such as each line's flow at the end.
 
     Examples
     --------
@@ -124,6 +126,8 @@ def fail(
     values = pd.DataFrame({name: MEASURES[name](states)[0] for name in names}, [0, 1])
     before, after = states.component_of
     is_cut_off = cut_off_nodes(network, before, after)
+    if model.measure == "surviving":  # a node that has its providers lives, whatever else it is connected to
+        is_cut_off[:] = False
 
     node_table, edge_table = (
         _states(timeline.nodes, is_cut_off),

@@ -131,7 +131,7 @@ def command(
         if as_json:
             print_json({"network": name, **_as_record(outcome, has_cascade=cascade is not None)})
         else:
-            print_outcome(outcome, has_cascade=cascade is not None)
+            print_outcome(outcome, cascade)
             _note_left_out(outcome.summary.to_dict(), measures)
 
 
@@ -168,6 +168,6 @@ def _as_record(outcome: Outcome, has_cascade: bool) -> dict[str, object]:
 
 
 def _note_left_out(measured: dict[str, float], asked: list[str] | None) -> None:
-    left_out = [name for name in ("largest_component", *COSTLY_MEASURES) if name not in measured]
-    if asked is None and left_out:
-        print(f"Left out as slow at this size: {' and '.join(left_out)}; --measure asks for them.")
+    if asked is None and COSTLY_MEASURES[0] not in measured:
+        left_out = " and ".join(COSTLY_MEASURES) if "pairs" in measured else "all other measures"
+        print(f"Left out as slow at this size: {left_out}; --measure asks for them.")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from netfray.attacks.measures import MEASURES
+from netfray.cascades.catalogue import CASCADES
 from netfray.cascades.contingencies import RANKED_BY
 from netfray.cascades.failure import Outcome
 from netfray.errors import counted
@@ -12,13 +13,16 @@ SHOWN_ROWS = 15
 NAMES_PER_ROUND = 6
 
 
-def print_outcome(outcome: Outcome, has_cascade: bool) -> None:
+def print_outcome(outcome: Outcome, cascade: str | None) -> None:
     removed_links = (outcome.edges.state == "removed").sum()
     print(f"Removed: {counted(removed_links, 'link')}, and {_described(nodes_in('removed', outcome))}.\n")
-    if has_cascade:
+    if cascade:
         _print_rounds(outcome)
     measures = pd.DataFrame({"intact": outcome.intact, "afterwards": outcome.summary}).T
     print(_formatted(measures).T.to_string(), end="\n\n")
+    if cascade and CASCADES[cascade].measure == "surviving":
+        print(f"Failed in turn: {_described(nodes_in('failed', outcome))}.")
+        return
     cut_off = nodes_in("cut_off", outcome)
     if "demand" not in outcome.nodes:
         _print_nodes("Cut off from the main part", cut_off)
