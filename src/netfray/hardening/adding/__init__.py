@@ -27,7 +27,8 @@ from netfray.networks.naming import Naming
 SEARCHES = 9  # the work at effort 1, in key-node searches: some 40 seconds on two cores at 1,000 nodes
 LEAST_WORK = 1e9  # at effort 1, however small the network
 ENUMERATION_WORK, LEAST_ENUMERATION_WORK = 1e10, 5e8  # at effort 1, and at any effort
-BUILDING_SHARE, ORDERING_SHARE = 0.45, 0.06  # of the work; the rest goes to replacing links
+# Shares of the work. The first building gets little, since replacing links gains more than building with more care.
+BUILDING_SHARE, MOST_BUILDING_SHARE, ORDERING_SHARE = 0.1, 0.7, 0.05
 JUDGING_SHARE = 0.004  # for one careful attack
 
 logger = logging.getLogger("netfray")
@@ -60,7 +61,7 @@ def choose_links(
         keys = best_set(task, sets, judge, meter, rng)
     else:
         meter = Meter(work)
-        builder = Builder(task, Pace.within(task, BUILDING_SHARE * work), meter, rng)
+        builder = Builder(task, Pace.within(task, BUILDING_SHARE * work, MOST_BUILDING_SHARE * work), meter, rng)
         keys = improved(builder, builder.from_nothing(), judge, until=(1 - ORDERING_SHARE) * work).keys
     links = _in_building_order(task, keys, ORDERING_SHARE * work, meter, rng)
     meter.spend(meter.total)
@@ -74,5 +75,5 @@ def _in_building_order(task: Task, keys: np.ndarray, work: float, meter: Meter, 
         return links
     chosen = Listed(task.candidates.rules, links)
     task = replace(task, candidates=chosen, count=len(keys))
-    first = Builder(task, Pace.within(task, work), meter, rng).from_nothing().keys
+    first = Builder(task, Pace.within(task, work, work), meter, rng).from_nothing().keys
     return chosen.describe(np.append(first, np.setdiff1d(np.arange(len(keys)), first)))

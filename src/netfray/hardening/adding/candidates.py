@@ -87,6 +87,7 @@ class Listed:
     def __init__(self, rules: Rules, links: NewLinks) -> None:
         self.rules, self.links = rules, _take(links, np.argsort(rules.prices(links), kind="stable"))
         self.prices = rules.prices(self.links)
+        self.least_price = self.prices[0]
         self.partners = Adjacency.from_arcs(self.links.ends, rules.net.num_nodes, both_ways=True)
         self.key_of_entry = arc_of_entry(self.links.ends, rules.net.num_nodes, both_ways=True).astype(np.int64)
 
@@ -122,6 +123,7 @@ class Drawn:
 
     def __init__(self, rules: Rules, groups: tuple[np.ndarray, np.ndarray], nearby: Nearby | None) -> None:
         self.rules, self.groups, self.nearby = rules, groups, nearby
+        self.least_price = 0.0  # as far as is known
 
     def describe(self, keys: np.ndarray) -> NewLinks:
         return self.rules.measured(self.ends_of(keys))

@@ -11,6 +11,11 @@ from netfray.hardening.adding.merge_trees import LARGEST, PAIRS, MergeTree, Targ
 from netfray.keynodes.splits import NO_PARENT
 from netfray.networks.union_find import find_root, singletons
 
+# A removal that the attacker makes anyway saves him more than its own step, since he then adapts the others.
+# So the share of an extra removal that he still pays is raised to this power.
+SAVING_POWER = 2
+SHIFTS, SHIFT_LOSS = 3, 0.1  # the passes in which a cut shifts along a chain, and the share that each link of it loses
+
 
 @kernel
 def fixed_gains(target: Target, order: np.ndarray, ends: np.ndarray, survival: np.ndarray) -> np.ndarray:
@@ -53,17 +58,21 @@ def answered_gains(target: Target, order: np.ndarray, ends: np.ndarray) -> np.nd
     """
     tree, step_of = merge_tree(target, order), _steps_of(order)
     second_last_ties = _second_last_ties(target, order, tree, step_of)
+    savings = _savings_by_node(target, tree, step_of)
     gains = np.zeros(len(ends))
     for link in range(len(ends)):
         earlier, later = _sorted(step_of[ends[link, 0]], step_of[ends[link, 1]])
         parting_step = _common_ancestor(tree, earlier, later)
-        saving = max(_saving(target, tree, earlier), _saving(target, tree, later))
+        saving = max(savings[ends[link, 0]], savings[ends[link, 1]])
         gain = 0.0  # from the present states on, under the attacker's best answer
         while NO_PARENT < earlier < later:
             parent = tree.parents[later]
             if parent < earlier:
                 if_kept, extra_step = _prices(target, tree, earlier, later)
-                gain = min(gain + if_kept, max(0.0, extra_step - saving))
+                if_removed = 0.0
+                if extra_step > saving:
+                    if_removed = extra_step * (1 - saving / extra_step) ** SAVING_POWER
+                gain = min(gain + if_kept, if_removed)
             if second_last_ties[later] <= parting_step < parent:
                 saving = max(saving, _saving(target, tree, parent))
             earlier, later = _sorted(earlier, parent)
@@ -90,6 +99,26 @@ def _saving(target: Target, tree: MergeTree, step: int) -> float:
     if target.objective == LARGEST:
         return float(tree.sizes[step])
     return tree.curve[step + 1]
+
+
+@inlined
+def _savings_by_node(target: Target, tree: MergeTree, step_of: np.ndarray) -> np.ndarray:
+    """What the attacker saves later if he removes a node early: its own step, or that of a node for which it can stand.
+
+    A chain can be cut anywhere. The more a path branches at two neighbours, the less one can stand for the other.
+    """
+    starts, targets = target.neighbours
+    savings, shares = np.empty(len(step_of)), np.empty(len(step_of))
+    for node in range(len(step_of)):
+        savings[node] = _saving(target, tree, step_of[node])
+        shares[node] = 1 / max(1.0, starts[node + 1] - starts[node] - 1.0)
+    for _ in range(SHIFTS):
+        for node in range(len(step_of)):
+            most = 0.0
+            for entry in range(starts[node], starts[node + 1]):
+                most = max(most, savings[targets[entry]] * shares[targets[entry]])
+            savings[node] = max(savings[node], (1 - SHIFT_LOSS) * most * shares[node])
+    return savings
 
 
 @inlined

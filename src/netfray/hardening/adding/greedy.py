@@ -10,21 +10,21 @@ from netfray.hardening.adding.opponent import quick_attacker, quick_orders
 from netfray.hardening.adding.pool import Pool
 from netfray.hardening.adding.task import NO_KEYS, Meter, Task
 from netfray.hardening.attackers import Attacker, scoring_work, size_of
+from netfray.keynodes.problem import ROUNDING
 
 # A turn judges so many random candidates, and then twice as many again that share an end with one of the best.
 DRAWN, REFINEMENTS, FINALISTS = 600, 2, 30
 DRAWN_PER_LINK, FINALISTS_PER_LINK = 20, 4  # at least, in a turn that builds many
 MOST_REWEIGHINGS = 32  # of the finalists in one turn; any further links are taken as they then rank
 NEGLIGIBLE_GAIN = 1e-9
-NEXT_TO_NOTHING = 1e-12  # the share of the budget that a free link is taken to cost
 
-ATTACK_SHARE = 0.7  # of a turn's work goes to new orders, and the rest to the pool
-MOST_NEW_SEARCHES = 16  # in a turn
+ATTACK_SHARE = 0.75  # of a turn's work goes to new orders, and the rest to the pool
+FEW_NEW_ORDERS, MOST_NEW_SEARCHES = 4, 8  # in a turn
 SMALLEST_POOL, LARGEST_POOL = 2, 128
 LINKS_FOR_A_BUDGET = 40  # a guess, if there is no count
 # What a turn costs, as measured: once, and for each order in the pool.
 TURN_WORK, TURN_WORK_PER_SIZE = 1.5e6, 100
-ORDER_WORK, ORDER_WORK_PER_SIZE, MATCHING_WORK, MATCHING_WORK_PER_SIZE = 5e4, 60, 2e6, 200
+ORDER_WORK, ORDER_WORK_PER_SIZE, MATCHING_WORK, MATCHING_WORK_PER_SIZE = 5e4, 80, 2e6, 200
 WALK_WORK = 1  # for each candidate, and each removal that its ends outlast together
 
 
@@ -45,9 +45,12 @@ class Pace(NamedTuple):
     turn_work: float
 
     @classmethod
-    def within(cls, task: Task, work: float) -> "Pace":
+    def within(cls, task: Task, work: float, most_work: float) -> "Pace":
+        """Building takes about `work`, or up to `most_work` if it would else have too few new orders in a turn."""
         scene, links = task.scene(NO_KEYS), LINKS_FOR_A_BUDGET if np.isinf(task.count) else int(task.count)
         overhead, order_work = TURN_WORK + TURN_WORK_PER_SIZE * size_of(task.net), _work_per_order(task)
+        wanted_turn = FEW_NEW_ORDERS * quick_attacker(scene, work / links).run_work / ATTACK_SHARE
+        work = np.clip(links * (overhead + wanted_turn), work, most_work)
         least_turn = overhead + order_work + quick_attacker(scene, work / links).run_work
         turns = int(np.clip(work / least_turn, 1, links))
         attack_work = ATTACK_SHARE * work / turns
@@ -86,24 +89,29 @@ class Builder:
         scene = self.task.scene(NO_KEYS)
         pool = Pool.of(scene, quick_orders(self.pace.attacker, scene, self.rng))
         self.meter.spend(self.pace.attacker.work)
-        return self.filled(Design(NO_KEYS, pool))
+        return self.filled(Design(NO_KEYS, pool), is_attacked=True)
 
-    def filled(self, design: Design, barred: np.ndarray = NO_KEYS, noise: float = 0) -> Design:
+    def filled(
+        self, design: Design, barred: np.ndarray = NO_KEYS, noise: float = 0, is_attacked: bool = False
+    ) -> Design:
         """The design with more links, until the count or the budget is used up.
 
-        The first turn passes over the `barred` candidates. `noise` is the spread of a random factor on each gain.
+        The first turn passes over the `barred` candidates, and makes no new orders if the design `is_attacked`
+        already. `noise` is the spread of a random factor on each gain.
         """
-        while len(design.keys) < self.task.count:
-            design = self.attacked(design)
+        while self.task.has_room(design.keys):
+            if not is_attacked:
+                design = self.attacked(design)
             new_keys = self._best_links(design, barred, noise)
             self.meter.spend(self.pace.turn_work - self.pace.attacker.work)
             if not len(new_keys):
                 break
-            design, barred = self.changed(design, np.append(design.keys, new_keys)), NO_KEYS
+            design = self.changed(design, np.append(design.keys, new_keys))
+            barred, is_attacked = NO_KEYS, False
         return design
 
     def attacked(self, design: Design) -> Design:
-        orders = quick_orders(self.pace.attacker, design.pool.scene, self.rng)
+        orders = quick_orders(self.pace.attacker, design.pool.scene, self.rng, design.pool)
         self.meter.spend(self.pace.attacker.work)
         return Design(design.keys, design.pool.with_orders(orders, self.pace.capacity))
 
@@ -118,13 +126,13 @@ class Builder:
         prices, ends = task.prices(finalists), task.ends(finalists)
         factors = self.rng.lognormal(0, noise, len(finalists))
         is_open, earlier_gains = np.ones(len(finalists), bool), np.zeros(len(gains))
-        links_left, money_left, share_used = task.count - len(keys), task.budget - task.prices(keys).sum(), 0.0
+        money_spent, share_used = task.prices(keys).sum(), 0.0
         chosen: list[int] = []
-        while links_left and share_used < 1 / self.pace.turns - NEXT_TO_NOTHING:
+        while len(keys) + len(chosen) < task.count and share_used * (1 + ROUNDING) < 1 / self.pace.turns:
             if len(chosen) < MOST_REWEIGHINGS:
                 merits = design.pool.merits(gains, earlier_gains)
-                returns = factors * merits / _shares(prices, links_left, money_left)
-            is_open &= prices <= money_left
+                returns = factors * merits / task.shares(prices, len(keys) + len(chosen), money_spent)
+            is_open &= money_spent + prices <= task.budget
             # A count gets all its links, since one that gains nothing alone may gain with the next. Money is saved.
             if task.has_budget:
                 is_open &= merits > NEGLIGIBLE_GAIN
@@ -134,14 +142,14 @@ class Builder:
             chosen.append(best)
             earlier_gains += gains[:, best]
             is_open &= ~np.isin(ends, ends[best]).any(axis=1)
-            links_left, money_left = links_left - 1, money_left - prices[best]
-            share_used += _shares(prices[best], task.count, task.budget)
+            money_spent, share_used = money_spent + prices[best], share_used + task.shares(prices[best])
         return finalists[chosen]
 
     def _screen(self, design: Design, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The candidates that gain most for their price, and their (runs, finalists) gains."""
         task, pool, rng = self.task, design.pool, self.rng
-        links_left, money_left = task.count - len(design.keys), task.budget - task.prices(design.keys).sum()
+        money_spent = task.prices(design.keys).sum()
+        money_left = task.budget - money_spent
         links_per_turn = max(self.pace.links_per_turn, len(design.keys) // self.pace.turns)
         drawn = max(DRAWN, DRAWN_PER_LINK * links_per_turn)
         measure = pool.scene.gain_meter(pool.orders, rng)
@@ -158,13 +166,9 @@ class Builder:
             if not len(new):
                 continue
             keys, gains, seen = np.append(keys, new), np.hstack([gains, measure(task.ends(new))]), np.append(seen, new)
-            returns = pool.merits(gains, np.zeros(len(gains))) / _shares(task.prices(keys), links_left, money_left)
+            shares = task.shares(task.prices(keys), len(design.keys), money_spent)
+            returns = pool.merits(gains, np.zeros(len(gains))) / shares
             best = np.argsort(-returns, kind="stable")[: max(FINALISTS, FINALISTS_PER_LINK * links_per_turn)]
             keys, gains = keys[best], gains[:, best]
         self.finalists = keys
         return keys, gains
-
-
-def _shares(prices: np.ndarray, links: float, money: float) -> np.ndarray:
-    """The share of the links or of the money that each candidate takes, whichever is more."""
-    return np.maximum(prices / max(money, np.finfo(float).tiny), max(1 / links, NEXT_TO_NOTHING))

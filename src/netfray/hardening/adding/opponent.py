@@ -11,12 +11,14 @@ from netfray.compute import in_parallel
 from netfray.hardening.adding.pool import Pool
 from netfray.hardening.adding.scene import Scene
 from netfray.hardening.attackers import Attacker, Defence, Trial, size_of
-from netfray.keynodes.search.driver import ANNEAL, BETWEENNESS
+from netfray.keynodes.search.driver import ANNEAL, BETWEENNESS, KEEP
 from netfray.keynodes.search.links.driver import BISECT, REGRAFT
 
-# The search's quick orders are made afresh, since old ones that merely answer each new link miss the other cuts.
-NODE_MAKERS = (BETWEENNESS, BETWEENNESS, BETWEENNESS, ANNEAL)
-LINK_MAKERS = (BISECT, REGRAFT)
+# Most of the search's quick orders are made afresh, since old ones that merely answer each new link miss the other
+# cuts. The others go on from a strong order, so that the pool does not forget it.
+NODE_MAKERS = (BETWEENNESS, ANNEAL, BETWEENNESS, KEEP)
+LINK_MAKERS = (BISECT, REGRAFT, BISECT, KEEP)
+PARENTS = 3  # the strongest orders, of which one is taken at random
 MAKER_WORK, MAKER_OVERHEAD = 2_600, 2e6  # for each node and link, and for each order; betweenness needs 2,500
 STARTS = 2  # the orders of the pool from which a careful search begins
 
@@ -32,18 +34,20 @@ def quick_attacker(scene: Scene, work: float) -> Attacker:
     return attacker._replace(runs=max(1, int(work / attacker.run_work)))
 
 
-def quick_orders(attacker: Attacker, scene: Scene, rng: Generator) -> np.ndarray:
+def quick_orders(attacker: Attacker, scene: Scene, rng: Generator, pool: Pool | None = None) -> np.ndarray:
     seeds = run_seeds(rng, attacker.runs)
     if not _has_makers(scene):
         return attacker.threat.orders(scene.net, seeds, attacker.effort)
     by_degree = scene.threat.by("degree")._replace(options=Options(recalculate=not scene.threat.of_edges))
     problem, starts = scene.problem, scene.whole_orders(by_degree.orders(scene.net, seeds))
+    parents = starts if pool is None else scene.whole_orders(pool.strongest(PARENTS).orders)
     makers = LINK_MAKERS if scene.threat.of_edges else NODE_MAKERS
     first_maker = rng.integers(len(makers))
 
     def make(run: int) -> np.ndarray:
-        job = makers[(first_maker + run) % len(makers)].job(problem, starts[run])
-        return job(MAKER_WORK * size_of(scene.net), np.random.default_rng(seeds[run]))[: problem.removable]
+        maker, own_rng = makers[(first_maker + run) % len(makers)], np.random.default_rng(seeds[run])
+        start = own_rng.choice(parents) if maker is KEEP else starts[run]
+        return maker.job(problem, start)(MAKER_WORK * size_of(scene.net), own_rng)[: problem.removable]
 
     return np.array(list(in_parallel(make, range(attacker.runs))), np.uint32)
 

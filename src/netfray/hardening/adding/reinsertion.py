@@ -4,6 +4,7 @@ import numpy as np
 
 from netfray.compute import kernel
 from netfray.hardening.adding.merge_trees import LARGEST, Target, merge_tree, step_cost
+from netfray.networks.adjacency import Adjacency
 
 
 @kernel
@@ -24,6 +25,24 @@ def reinsert(target: Target, orders: np.ndarray, nodes: np.ndarray) -> np.ndarra
             for step in range(target.steps):
                 areas[run] += step_cost(target, tree, step)
         areas[run] += shift
+    return areas
+
+
+@kernel
+def areas_without(target: Target, order: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """For each of the (K, 2) edges, what `reinsert` gives for its ends in the network without that edge."""
+    starts, targets = target.neighbours
+    areas = np.empty(len(edges))
+    for edge in range(len(edges)):
+        fewer, ends = targets.copy(), edges[edge]
+        for end in range(2):
+            for entry in range(starts[ends[end]], starts[ends[end] + 1]):
+                if targets[entry] == ends[1 - end]:
+                    fewer[entry] = ends[end]  # a loop joins nothing
+        rest = Target(
+            Adjacency(starts, fewer), target.sizes, target.demand, target.supply, target.objective, target.steps
+        )
+        areas[edge] = reinsert(rest, order.copy().reshape(1, -1), ends[ends < target.steps])[0]
     return areas
 
 

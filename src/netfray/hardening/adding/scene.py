@@ -11,7 +11,7 @@ from netfray.compute import in_parallel
 from netfray.hardening.adding.driver_gains import SpareEnds
 from netfray.hardening.adding.gains import answered_gains, fixed_gains
 from netfray.hardening.adding.merge_trees import Target
-from netfray.hardening.adding.reinsertion import reinsert
+from netfray.hardening.adding.reinsertion import areas_without, reinsert
 from netfray.hardening.threat import Threat
 from netfray.keynodes.problem import Problem
 from netfray.networks.network import Network
@@ -77,6 +77,15 @@ class Scene:
         orders, move = self.whole_orders(orders), partial(reinsert, self.target, nodes=touched[:MOST_REINSERTED])
         areas = np.concatenate(list(in_parallel(move, _blocks(orders))))
         return orders[:, : self.target.steps], areas / (self.unit * self.target.steps)
+
+    def scores_without(self, orders: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """(runs, K): the search's scores once it has answered the loss of a link between each of the pairs."""
+        edges = np.array(pairs, np.int64)
+        if self.threat.of_edges:  # a link does nothing once it is parted from one of its ends
+            links = np.searchsorted(pair_keys(self.net.links, self.net.directed), pair_keys(pairs, self.net.directed))
+            edges = np.column_stack([links, self.target.steps + edges[:, 0]])
+        areas = in_parallel(partial(areas_without, self.target, edges=edges), self.whole_orders(orders))
+        return np.array(list(areas)) / (self.unit * self.target.steps)
 
     def gain_meter(self, orders: np.ndarray, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
         """A function from (K, 2) new links to their (runs, K) gains, in removals from the intact network."""

@@ -16,6 +16,7 @@ from netfray.networks.records import Records
 from netfray.progress import report
 
 NO_KEYS = np.empty(0, np.int64)
+NEXT_TO_NOTHING = 1e-12  # the share of the budget that a free link is taken to cost
 SCORE_DECIMALS = 12  # scores that agree this far are equal
 
 
@@ -36,6 +37,15 @@ class Task:
 
     def prices(self, keys: np.ndarray) -> np.ndarray:
         return self.candidates.prices_of(keys)
+
+    def shares(self, prices: np.ndarray, links_built: int = 0, money_spent: float = 0) -> np.ndarray:
+        """The share that each price takes of the money that is left, or one link of the links if that is more."""
+        money_left = max(self.budget - money_spent, np.finfo(float).eps * self.budget)
+        return np.maximum(prices / money_left, max(1 / (self.count - links_built), NEXT_TO_NOTHING))
+
+    def has_room(self, keys: np.ndarray) -> bool:
+        """Whether the count and the budget may allow a link beyond these."""
+        return len(keys) < self.count and self.prices(keys).sum() + self.candidates.least_price <= self.budget
 
     def ends(self, keys: np.ndarray) -> np.ndarray:
         return self.candidates.ends_of(keys)
