@@ -17,6 +17,7 @@ from netfray.networks.network import Network
 
 BATCH = 20_000  # removals in one call of a kernel, which then takes a fraction of a second
 WORK_PER_CALL, WORK_PER_SIZE = 1e4, 2  # from 0.5 for each node and link after a few removals, to 15 after a collapse
+ATTACK_WORK_PER_SIZE = 50  # measured on random layers, grids and protein networks
 
 
 class Coupled(Cascade):
@@ -46,6 +47,14 @@ class Coupled(Cascade):
     @property
     def work(self) -> float:
         return WORK_PER_CALL + WORK_PER_SIZE * (self.net.num_nodes + len(self.layers.ends))
+
+    @property
+    def single_work(self) -> float:
+        return WORK_PER_CALL
+
+    @property
+    def attack_work(self) -> float:
+        return WORK_PER_CALL + ATTACK_WORK_PER_SIZE * (self.net.num_nodes + len(self.layers.ends))
 
     @cached_property
     def layers(self) -> Layers:

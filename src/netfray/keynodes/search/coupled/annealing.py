@@ -23,11 +23,13 @@ from netfray.networks.splitmix import random_below, random_fraction
 REMOVED = 2  # a node's fate is this, or the layer in which it is cut off: 0 or 1
 
 # These were set by trials on generated pairs: random, scale-free, overlapping and with communities.
-TEMPERATURES = (0.45, 0.05)  # in the first stage and in the last, relative to the price of a removal
+TEMPERATURES = (0.45, 0.02)  # in the first stage and in the last, relative to the price of a removal
 TIME_TEMPERATURE = 0.3  # the share of the temperature for a move that changes no removal but in its time
 LEAST_PRICE = 0.03  # keeps the last times, where removals are nearly free, from freezing at once
 FIRST_CLUSTER_LIMIT = 5
-LAST_CLUSTER_LIMITS = (0.6, 2)  # the range of the last limit, relative to the square root of the number of nodes
+# Ranges of the last limit, relative to the square root of the number of nodes. The score supposes that a cluster needs
+# no further removals, which holds for large ones only if the layers have few links in common.
+SMALL_CLUSTERS, LARGE_CLUSTERS = (0.3, 1), (1, 3)
 SWEEPS_PER_STAGE, FEWEST_STAGES = 10, 20
 STEP_POWER = 4  # a removal tries a time that is a random fraction, to this power, short of the latest possible
 BUDGET_WIDTHS = (0.05, 0.4)  # the range of the share of a budget by which the removals that count may differ from it
@@ -60,7 +62,12 @@ class Scratch(NamedTuple):
 
 
 def anneal(
-    problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator, budget: float | None = None
+    problem: CoupledProblem,
+    order: np.ndarray,
+    work: float,
+    rng: Generator,
+    clusters: tuple[float, float] = LARGE_CLUSTERS,
+    budget: float | None = None,
 ) -> np.ndarray:
     """An order that is good once polished or, with a budget, whose first nodes are. The start hardly matters."""
     linked = np.flatnonzero(problem.cascade.forests.degrees[::2])
@@ -71,7 +78,7 @@ def anneal(
     scratch = Scratch(np.zeros(nodes, np.int64), np.empty(nodes, np.uint32), np.empty(entries, np.uint32))
     stage_work = STAGE_WORK + SWEEPS_PER_STAGE * (MOVE_WORK * nodes + ENTRY_WORK * entries)
     stages = max(FEWEST_STAGES, int(work / stage_work))
-    limits = np.geomspace(FIRST_CLUSTER_LIMIT, log_uniform(LAST_CLUSTER_LIMITS, rng) * nodes**0.5, stages)
+    limits = np.geomspace(FIRST_CLUSTER_LIMIT, log_uniform(clusters, rng) * nodes**0.5, stages)
     width = log_uniform(BUDGET_WIDTHS, rng)
     for temperature, limit in zip(np.geomspace(*TEMPERATURES, stages), limits, strict=True):
         stop_if_abandoned()

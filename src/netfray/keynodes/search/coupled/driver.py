@@ -1,41 +1,48 @@
-"""The search in two layers: trials of each kind of order, more of the kinds that suit the pair, and polishing.
+"""The search in two layers: a trial of each kind of order, more of the kinds that suit the pair, and polishing.
 
-Annealing the collapse suits layers that fail each other piece by piece, such as random and social networks. Where one
-layer has narrow cuts, such as a grid, the search in that layer alone does better, and the cascade adds to it.
+The groups that the first removals leave may suit another kind than the whole did. So they are searched anew, and
+then the groups that their first removals leave.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from netfray.cascades.coupled import Coupled
+from netfray.cascades.losses import Loss, component_totals
+from netfray.compute import in_parallel
 from netfray.keynodes.problem import Problem
-from netfray.keynodes.search.coupled.annealing import anneal
+from netfray.keynodes.search.coupled.makers import MAKERS, set_jobs
 from netfray.keynodes.search.coupled.polishing import polish
 from netfray.keynodes.search.coupled.problem import CoupledProblem
-from netfray.keynodes.search.driver import search_order, search_set, standard_work
-from netfray.keynodes.search.jobs import LANES, Job, Jobs
-from netfray.progress import listening
-
-type Maker = Callable[[CoupledProblem, np.ndarray, float, Generator], np.ndarray]
+from netfray.keynodes.search.driver import standard_work
+from netfray.keynodes.search.jobs import Jobs
 
 LEAST_WORK = 1e8  # at effort 1: with less, the overheads would leave a tiny pair no time for polishing
 
 # These were set by trials on generated pairs.
-TRIALS_SHARE, MAIN_SHARE, GENERATIONS_SHARE = 0.14, 0.56, 0.3  # of the work
-POLISHING_SHARE = 0.15  # of the work of a job that makes a new order
-GENERATIONS = 4
-NEARLY = 1.03  # a kind of order goes on if its trial is within this factor of the best
-ORDERS_SHARE = 0.4  # of the work for a set, for the whole orders whose first nodes compete
+TRIALS_SHARE, MAIN_SHARE, GROUPS_SHARE, POLISHING_SHARE = 0.12, 0.48, 0.15, 0.25  # of the work
+NEARLY = 1.04  # a kind of order goes on if its trial is within this factor of the best
+# Polishing gains little after this much work for each squared size. A small pair can afford that several times over,
+# and then gives up to two thirds of the main share to fresh starts.
+RESTART_WORK, MOST_RESTARTS = 150, 32
+GROUP_SIZES = np.array([0.75, 0.5, 0.3, 0.15])  # the shares of the intact giant at which the groups are searched anew
+SMALLEST_GROUP = 8
+LEAST_GROUP_WORK = 2e7  # a group that would get less is left as it is
+ORDERS_SHARE = 0.4  # of the work for a set, for the whole order whose first nodes compete
 
 
 def coupled_order(cascade: Coupled, problem: Problem, effort: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
     """An order of all nodes that scores no worse, with the cascade, than the attack by degree or any of `starts`."""
     coupled = CoupledProblem(cascade, problem)
     jobs = Jobs("search", seed, effort * _standard_work(coupled))
-    return _search_orders(coupled, jobs, 1, starts)[0]
+    starts = [problem.completed(start) for start in [cascade.degree_order(~problem.protected, seed), *starts]]
+    best = _best_of_all_kinds(coupled, jobs, min([*starts, *map(coupled.rescheduled, starts)], key=coupled.score))
+    for size in GROUP_SIZES:
+        [best] = jobs.run(GROUPS_SHARE * size / GROUP_SIZES.sum(), [partial(_search_groups, size, coupled, best)])
+        [best] = jobs.run(POLISHING_SHARE / len(GROUP_SIZES), [partial(polish, coupled, best)])
+    return best
 
 
 def coupled_set(
@@ -43,12 +50,11 @@ def coupled_set(
 ) -> np.ndarray:
     """Nodes within the budget that leave no more, with the cascade, than the first nodes of any of `starts`."""
     coupled = CoupledProblem(cascade, problem)
-    jobs = Jobs("search", seed, effort * _standard_work(coupled))
-    orders = _search_orders(coupled, jobs, ORDERS_SHARE, starts)
-    makers = [partial(_set_in_layer, layer, budget) for layer in (0, 1)] + [partial(anneal, budget=budget)] * 6
-    made = jobs.run(1 - ORDERS_SHARE, [partial(maker, coupled, orders[0]) for maker in makers])
-    candidates = [*orders, *made, *map(problem.completed, starts)]
-    return min((problem.affordable(coupled.without_idle(order), budget) for order in candidates), key=coupled.left)
+    whole = coupled_order(cascade, problem, ORDERS_SHARE * effort, seed, starts)
+    jobs = Jobs("best set", seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
+    made = [whole, *jobs.run(1, set_jobs(coupled, budget, whole))]
+    orders = [*map(coupled.without_idle, made), *map(problem.completed, starts)]
+    return min((problem.affordable(order, budget) for order in orders), key=coupled.left)
 
 
 def _standard_work(problem: CoupledProblem) -> float:
@@ -57,52 +63,45 @@ def _standard_work(problem: CoupledProblem) -> float:
     return max(LEAST_WORK, standard_work(problem.in_one_layer(both), has_budget=False))
 
 
-def _search_orders(problem: CoupledProblem, jobs: Jobs, share: float, starts: list[np.ndarray]) -> list[np.ndarray]:
-    """Orders, the best first, from this share of the work."""
-    by_degree = problem.cascade.degree_order(~problem.plain.protected, int(jobs.rng.integers(2**63)))
-    orders = [problem.plain.completed(start) for start in [by_degree, *starts]]
-    orders = _fittest(problem, [*orders, *map(problem.rescheduled, orders)])
-
-    makers: list[Maker] = [anneal, anneal, partial(_order_in_layer, 0), partial(_order_in_layer, 1)]
-    trials = jobs.run(share * TRIALS_SHARE, [_polishing(maker, problem, orders[0]) for maker in makers])
+def _best_of_all_kinds(problem: CoupledProblem, jobs: Jobs, start: np.ndarray) -> np.ndarray:
+    trials = jobs.run(TRIALS_SHARE, [maker.job(problem, start) for maker in MAKERS])
     scores = [problem.score(trial) for trial in trials]
-    makers = [makers[trial] for trial in np.argsort(scores, kind="stable") if scores[trial] <= NEARLY * min(scores)]
-    orders = _fittest(problem, orders + trials)
-    orders += jobs.run(
-        share * MAIN_SHARE, [_polishing(maker, problem, orders[0]) for maker in (makers * LANES)[:LANES]]
-    )
+    suited = [maker for maker, score in zip(MAKERS, scores, strict=True) if score <= NEARLY * min(scores)]
+    orders, share = [start, *trials], MAIN_SHARE
 
-    for generation in range(GENERATIONS):
-        orders = _fittest(problem, orders)
-        parents = (orders[: GENERATIONS - generation] * LANES)[:LANES]
-        polishers = [partial(polish, problem, parent) for parent in parents]
-        orders += jobs.run(share * GENERATIONS_SHARE / GENERATIONS, polishers)
-    return _fittest(problem, orders)
+    restart_share = RESTART_WORK * (len(start) + len(problem.cascade.layers.ends)) ** 2 / jobs.work
+    if restarts := min(MOST_RESTARTS, int(2 / 3 * share / restart_share)):
+        polishers = [partial(polish, problem, orders[run % len(orders)]) for run in range(restarts)]
+        orders += jobs.run(2 / 3 * share, polishers)
+        share /= 3
 
-
-def _fittest(problem: CoupledProblem, orders: list[np.ndarray]) -> list[np.ndarray]:
-    return sorted({order.tobytes(): order for order in orders}.values(), key=problem.score)[: 2 * LANES]
+    for maker in suited:
+        job = maker.job(problem, min(orders, key=problem.score))
+        orders += jobs.run(share / len(suited), [job] * max(1, maker.runs // min(2, len(suited))))
+    return min(orders, key=problem.score)
 
 
-def _polishing(maker: Maker, problem: CoupledProblem, order: np.ndarray) -> Job:
-    def make_and_polish(work: float, rng: Generator) -> np.ndarray:
-        return polish(problem, maker(problem, order, (1 - POLISHING_SHARE) * work, rng), POLISHING_SHARE * work, rng)
-
-    return make_and_polish
-
-
-def _order_in_layer(layer: int, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
-    with listening(_ignore_progress):
-        return search_order(problem.in_layer(layer), work, int(rng.integers(2**63)), [order])[0]
-
-
-def _set_in_layer(
-    layer: int, budget: float, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator
-) -> np.ndarray:
-    with listening(_ignore_progress):
-        chosen = search_set(problem.in_layer(layer), budget, work, int(rng.integers(2**62)), [order])
-    return problem.plain.starting_with(chosen, order)
+def _search_groups(share: float, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
+    """Once the giant is down to this share, try each kind of order on each of the largest groups."""
+    cascade = problem.cascade
+    sizes = problem.along(order).splits(order).largest_left()
+    first = order[: np.count_nonzero(sizes > share * sizes[0])]
+    group_of = cascade.after(Loss.of(False, first)).components(cascade.net)
+    group_sizes = component_totals(group_of)
+    weights = np.where(group_sizes >= SMALLEST_GROUP, group_sizes**2.0, 0)  # about a group's part in the score
+    works = work * weights / max(1, weights.sum())
+    searched = order.copy()
+    for group in np.flatnonzero(works >= LEAST_GROUP_WORK):
+        places = np.flatnonzero(group_of[order] == group)
+        searched[places] = order[places][_search_group(problem.among(order[places]), works[group], rng)]
+    return min(order, problem.rescheduled(searched), key=problem.score)
 
 
-def _ignore_progress(what: str, done: int, total: int) -> None:
-    """A search in one layer is a single job of this one."""
+def _search_group(group: CoupledProblem, work: float, rng: Generator) -> np.ndarray:
+    """The group's nodes are numbered in the order to beat."""
+    order = np.arange(group.plain.net.num_nodes)
+    if not group.plain.removable:
+        return order
+    jobs = zip(MAKERS, rng.spawn(len(MAKERS)), strict=True)
+    made = in_parallel(lambda job: job[0].job(group, order)(work / len(MAKERS), job[1]), jobs)
+    return min(order, *made, key=group.score)

@@ -5,14 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from netfray.cascades.coupled import Coupled
+from netfray.cascades.mechanism import Settings
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.scheduling import reschedule
+from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 
 
 class CoupledProblem(NamedTuple):
     cascade: Coupled
     plain: Problem  # has the objective, the costs and the protected nodes
+
+    def among(self, members: np.ndarray) -> "CoupledProblem":
+        """The problem on these nodes alone, numbered in their order."""
+        plain, layers = self.plain, []
+        for layer in (self.cascade.net, self.cascade.second_layer):
+            lists = layer.neighbours.among(members)
+            layers.append(Network.from_edges(np.column_stack([lists.origins, lists.targets]), len(members)))
+        costs, protected, sizes = plain.costs[members], plain.protected[members], plain.sizes[members]
+        part = Problem(layers[0], plain.objective, costs, protected, sizes, free_cost=plain.free_cost)
+        return CoupledProblem(Coupled(Naming(layers[0]), Settings(layer=layers[1])), part)
 
     def in_one_layer(self, edges: np.ndarray) -> Problem:
         """The same objective, costs and protected nodes on a network of these edges, without any cascade."""

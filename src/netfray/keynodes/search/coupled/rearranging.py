@@ -20,6 +20,7 @@ from netfray.networks.union_find import find_root, merge_roots, singletons
 # These were set by trials on generated pairs.
 COOLING = 0.05  # the last temperature, relative to the first
 NEEDED_SHARE = 0.5  # of the moves, for nodes that are not idle; the others choose among all nodes
+CONTESTANTS = 4  # for such a choice, which takes the one with most links
 
 
 class Stretch(NamedTuple):
@@ -57,7 +58,7 @@ def rearrange(
     """
     best, lowest = sequence[:needed].copy(), _run(stretch, intact, forests, sequence).charges.sum()
     for move in range(moves):
-        old_place = int(rng.random() * (needed if rng.random() < NEEDED_SHARE else len(sequence)))
+        old_place = _draw_node(intact.degrees, sequence, needed, rng)
         as_last, as_first = _moved(sequence, old_place, len(sequence) - 1), _moved(sequence, old_place, 0)
         present, absent = _run(stretch, intact, forests, as_last), _run(stretch, intact, forests, as_first)
         temperature = hottest * COOLING ** (move / moves)
@@ -66,6 +67,20 @@ def rearrange(
         if charges.sum() <= lowest:
             best, lowest = sequence[:needed].copy(), charges.sum()
     return best
+
+
+@inlined
+def _draw_node(degrees: np.ndarray, sequence: np.ndarray, needed: int, rng: Generator) -> int:
+    """The place of the node to move. Most idle nodes have too few links to be worth removing."""
+    if rng.random() < NEEDED_SHARE:
+        return int(rng.random() * needed)
+    choice, most_links = 0, -1
+    for _ in range(CONTESTANTS):
+        place = int(rng.random() * len(sequence))
+        links = degrees[2 * sequence[place]] + degrees[2 * sequence[place] + 1]
+        if links > most_links:
+            choice, most_links = place, links
+    return choice
 
 
 @kernel
