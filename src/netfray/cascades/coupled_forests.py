@@ -61,7 +61,7 @@ class Forests(NamedTuple):
 
     @classmethod
     def settled(cls, layers: Layers) -> "Forests":
-        """The layers once only the links within mutually connected components are left. Those cuts are not listed."""
+        """The layers once only the links within mutually connected components are left."""
         links, copies = len(layers.ends), len(layers.starts) - 1
         forests = cls(
             is_cut=np.zeros(links, bool),
@@ -79,12 +79,19 @@ class Forests(NamedTuple):
         )
         forests.counts[ORPHANS] = copies
         settle(layers, forests)
-        forests.is_changed[:] = False
-        forests.counts[[CUTS, CHANGED]] = 0
         return forests
 
     def copy(self) -> "Forests":
-        return Forests(*(array.copy() for array in self))
+        """The copy has listed no cuts or changes yet, so `restore` can bring it back to this state."""
+        forests = Forests(*(array.copy() for array in self))
+        forests.is_changed[:] = False
+        forests.counts[[CUTS, CHANGED, WORK]] = 0
+        return forests
+
+    @property
+    def work(self) -> int:
+        """The links visited since this copy was made."""
+        return int(self.counts[WORK])
 
 
 @kernel
@@ -131,6 +138,18 @@ def restore(layers: Layers, forests: Forests, original: Forests) -> None:
 
 
 @borrowing_kernel
+def loose_pieces(layers: Layers, forests: Forests, sizes: np.ndarray) -> int:
+    """List the sizes of the components whose root is new since the copy was made, and return their number."""
+    count = 0
+    for index in range(forests.counts[CHANGED]):
+        copy = forests.changed[index]
+        if copy % 2 == 0 and forests.parent_links[copy] == ROOT:
+            _, sizes[count] = _search(layers, forests, copy, 0)
+            count += 1
+    return count
+
+
+@borrowing_kernel
 def settle(layers: Layers, forests: Forests) -> None:
     """Find each orphan a parent or make its piece a component, until both layers have the same components."""
     counts = forests.counts
@@ -153,6 +172,7 @@ def _cut(layers: Layers, forests: Forests, link: int) -> None:
         forests.is_cut[link] = True
         forests.cuts[forests.counts[CUTS]] = link
         forests.counts[CUTS] += 1
+        forests.counts[WORK] += 1
         for end in range(2):
             copy = layers.ends[link, end]
             forests.degrees[copy] -= 1

@@ -32,7 +32,6 @@ FIRST_CLUSTER_LIMIT = 5
 SMALL_CLUSTERS, LARGE_CLUSTERS = (0.3, 1), (1, 3)
 SWEEPS_PER_STAGE, FEWEST_STAGES = 10, 20
 STEP_POWER = 4  # a removal tries a time that is a random fraction, to this power, short of the latest possible
-BUDGET_WIDTHS = (0.05, 0.4)  # the range of the share of a budget by which the removals that count may differ from it
 HIGHEST_COST = 1e3  # relative to the usual one. It keeps a node to the end, and so also stands for protection.
 
 BINS = 1024  # of time, in the tables of prices
@@ -67,9 +66,8 @@ def anneal(
     work: float,
     rng: Generator,
     clusters: tuple[float, float] = LARGE_CLUSTERS,
-    budget: float | None = None,
 ) -> np.ndarray:
-    """An order that is good once polished or, with a budget, whose first nodes are. The start hardly matters."""
+    """An order that is good once polished. The one that it starts from hardly matters."""
     linked = np.flatnonzero(problem.cascade.forests.degrees[::2])
     if not len(linked):
         return order
@@ -79,11 +77,10 @@ def anneal(
     stage_work = STAGE_WORK + SWEEPS_PER_STAGE * (MOVE_WORK * nodes + ENTRY_WORK * entries)
     stages = max(FEWEST_STAGES, int(work / stage_work))
     limits = np.geomspace(FIRST_CLUSTER_LIMIT, log_uniform(clusters, rng) * nodes**0.5, stages)
-    width = log_uniform(BUDGET_WIDTHS, rng)
     for temperature, limit in zip(np.geomspace(*TEMPERATURES, stages), limits, strict=True):
         stop_if_abandoned()
         _spread_evenly(state.times)
-        prices = _prices(state, problem.plain.of_pairs, budget, width)
+        prices = _prices(state, problem.plain.of_pairs)
         typical_cost = np.median(np.append(state.costs[state.fates == REMOVED], usual_cost)).clip(usual_cost)
         seed = rng.integers(2**63, dtype=np.uint64)
         _anneal(state, prices, scratch, limit, typical_cost * temperature, work / stages - STAGE_WORK, seed)
@@ -106,20 +103,12 @@ def _spread_evenly(times: np.ndarray) -> None:
     times[:] = (counts.cumsum() - counts)[places] / len(times)
 
 
-def _prices(state: State, of_pairs: bool, budget: float | None, width: float) -> Prices:
-    """The slopes of the score, which sums the objective over the cost spent: evenly, or mostly around the budget."""
+def _prices(state: State, of_pairs: bool) -> Prices:
+    """The slopes of the score, which is the sum over the removals of their cost times the objective at their time."""
     is_removed = state.fates == REMOVED
-    spent = np.bincount((state.times[is_removed] * BINS).astype(int), state.costs[is_removed], BINS).cumsum()
-    weights, weighted_spent = np.ones(BINS), spent
-    if budget is not None:
-        distances = (np.append(0, spent) / budget - 1) / width
-        weights = 1 / (1 + distances[1:] ** 2)
-        weighted_spent = budget * width * (np.arctan(distances[1:]) - np.arctan(distances[0]))  # the integral of those
-    objective = np.linspace(1, 0, BINS + 1) ** (2 if of_pairs else 1)
-    falls = -np.diff(objective)
-    removal = (weights * falls)[::-1].cumsum()[::-1]
-    staying = (np.diff(weighted_spent, prepend=0) * falls).cumsum() * BINS / len(is_removed)
-    return Prices(removal / removal[0], staying / removal[0])
+    spent = np.bincount((state.times[is_removed] * BINS).astype(int), state.costs[is_removed], BINS)
+    giant, power = 1 - (np.arange(BINS) + 0.5) / BINS, 2 if of_pairs else 1
+    return Prices(giant**power, (spent * power * giant ** (power - 1)).cumsum() / len(is_removed))
 
 
 @borrowing_kernel

@@ -13,11 +13,12 @@ from netfray.cascades.coupled import Coupled
 from netfray.cascades.losses import Loss, component_totals
 from netfray.compute import in_parallel
 from netfray.keynodes.problem import Problem
-from netfray.keynodes.search.coupled.makers import MAKERS, set_jobs
+from netfray.keynodes.search.coupled.makers import MAKERS, set_in_layer
 from netfray.keynodes.search.coupled.polishing import polish
 from netfray.keynodes.search.coupled.problem import CoupledProblem
+from netfray.keynodes.search.coupled.swapping import improve_set
 from netfray.keynodes.search.driver import standard_work
-from netfray.keynodes.search.jobs import Jobs
+from netfray.keynodes.search.jobs import LANES, Jobs
 
 LEAST_WORK = 1e8  # at effort 1: with less, the overheads would leave a tiny pair no time for polishing
 
@@ -31,6 +32,7 @@ GROUP_SIZES = np.array([0.75, 0.5, 0.3, 0.15])  # the shares of the intact giant
 SMALLEST_GROUP = 8
 LEAST_GROUP_WORK = 2e7  # a group that would get less is left as it is
 ORDERS_SHARE = 0.4  # of the work for a set, for the whole order whose first nodes compete
+IN_LAYERS_SHARE, SWAPPING_SHARES = 0.3, (0.4, 0.3)  # of the rest
 
 
 def coupled_order(cascade: Coupled, problem: Problem, effort: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
@@ -52,9 +54,14 @@ def coupled_set(
     coupled = CoupledProblem(cascade, problem)
     whole = coupled_order(cascade, problem, ORDERS_SHARE * effort, seed, starts)
     jobs = Jobs("best set", seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
-    made = [whole, *jobs.run(1, set_jobs(coupled, budget, whole))]
-    orders = [*map(coupled.without_idle, made), *map(problem.completed, starts)]
-    return min((problem.affordable(order, budget) for order in orders), key=coupled.left)
+    sets = [problem.affordable(problem.completed(start), budget) for start in [whole, *starts]]
+    sets += jobs.run(IN_LAYERS_SHARE, [partial(set_in_layer, layer, budget, coupled, whole) for layer in (0, 1)])
+    for share in SWAPPING_SHARES:
+        best, second = sorted(sets, key=coupled.left)[:2]
+        parents = [best] * (LANES - 1) + [second]
+        sets += jobs.run(share, [partial(improve_set, coupled, parent, budget) for parent in parents])
+    chosen = min(sets, key=coupled.left)
+    return chosen if problem.has_costs else problem.topped_up(chosen, budget)
 
 
 def _standard_work(problem: CoupledProblem) -> float:

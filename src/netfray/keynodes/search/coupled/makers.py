@@ -36,13 +36,6 @@ class Maker(NamedTuple):
         return make_and_polish
 
 
-def set_jobs(problem: CoupledProblem, budget: float, order: np.ndarray) -> list[Job]:
-    """Jobs whose orders start with a good set for the budget."""
-    in_layers = [partial(_set_in_layer, layer, budget, problem, order) for layer in (0, 1)]
-    kinds = [SMALL_CLUSTERS, LARGE_CLUSTERS, LARGE_CLUSTERS] * 2
-    return [*in_layers, *(partial(anneal, problem, order, clusters=clusters, budget=budget) for clusters in kinds)]
-
-
 def _order_in_layer(layer: int, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
     """A short search would not try betweenness itself, and so miss the cuts between communities."""
     in_layer, starts = problem.in_layer(layer), [order]
@@ -54,12 +47,11 @@ def _order_in_layer(layer: int, problem: CoupledProblem, order: np.ndarray, work
         return search_order(in_layer, work, int(rng.integers(2**62)), starts)[0]
 
 
-def _set_in_layer(
+def set_in_layer(
     layer: int, budget: float, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator
 ) -> np.ndarray:
     with listening(_ignore_progress):
-        chosen = search_set(problem.in_layer(layer), budget, work, int(rng.integers(2**62)), [order])
-    return problem.plain.starting_with(chosen, order)
+        return search_set(problem.in_layer(layer), budget, work, int(rng.integers(2**62)), [order])
 
 
 def _ignore_progress(what: str, done: int, total: int) -> None:

@@ -59,9 +59,3 @@ class CoupledProblem(NamedTuple):
         """The best legal order that makes the same splits. A node that a cascade has left alone goes last."""
         order = self.plain.legal(order)
         return reschedule(self.along(order), order)
-
-    def without_idle(self, order: np.ndarray) -> np.ndarray:
-        """The legal order, with each node put last that a cascade has left alone by its turn."""
-        order = self.plain.legal(order)
-        is_idle = self.along(order).splits(order).sizes == 1
-        return self.plain.legal(order[np.argsort(is_idle, kind="stable")])
