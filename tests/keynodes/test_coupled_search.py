@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from layers import couple, layer_pairs, mutual_groups, random_layer
 from samples import SHAPES, from_networkx, seeds
 
+import netfray
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.coupled.annealing import anneal
 from netfray.keynodes.search.coupled.driver import coupled_order, coupled_set
 from netfray.keynodes.search.coupled.polishing import polish
 from netfray.keynodes.search.coupled.problem import CoupledProblem
+from netfray.keynodes.search.coupled.swapping import improve_set
 from netfray.keynodes.search.driver import search_order
 
 OBJECTIVES = ["largest_component", "pairs"]
@@ -116,6 +118,25 @@ def test_tiny_layers_get_the_best_order_and_the_best_sets(objective, seed):
     for budget in (2, 3):
         least_left = min(after(frozenset(chosen)) for chosen in combinations(range(nodes), budget))
         assert after(frozenset(coupled_set(*problem, budget, 1, seed, []))) == pytest.approx(least_left)
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_swaps_alone_lead_from_any_set_to_the_best(objective):
+    rng = np.random.default_rng(2)
+    problem = posed(random_layer(14, 4, rng), random_layer(14, 5, rng), objective)
+    left = {chosen: objective_after(problem, chosen) for chosen in combinations(range(14), 2)}
+    chosen = improve_set(problem, np.array(max(left, key=left.get)), 2, 2e7, rng)
+    assert left[tuple(sorted(chosen))] == min(left.values())
+
+
+def test_key_nodes_reports_the_mutual_components_of_an_order_that_beats_the_attack_by_degree():
+    rng = np.random.default_rng(5)
+    first, second = random_layer(150, 5, rng), random_layer(150, 5, rng)
+    table = netfray.key_nodes(first, "largest_component", effort=0.1, cascade="coupled", layer=second)
+    problem = posed(first, second)
+    expected = [objective_after(problem, table.node[: step + 1]) for step in range(40)]
+    assert table.largest_component[:40].tolist() == pytest.approx(expected)
+    assert table.attrs["score"] < 0.8 * problem.score(problem.cascade.degree_order(np.ones(150, bool), 0))
 
 
 def test_annealing_random_layers_beats_the_search_in_either_one_by_far():

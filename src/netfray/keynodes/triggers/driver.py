@@ -6,18 +6,22 @@ import numpy as np
 import pandas as pd
 
 from netfray.cascades.attacker import Run
+from netfray.cascades.coupled import Coupled
 from netfray.cascades.mechanism import Cascade
 from netfray.keynodes.comparison import Standing, degree_order
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import Problem
+from netfray.keynodes.search.coupled.driver import coupled_order, coupled_set
 from netfray.keynodes.solving import solve
 from netfray.keynodes.triggers.evolving import best_set, improved_order
 from netfray.keynodes.triggers.greedy import greedy_order, greedy_set
 from netfray.keynodes.triggers.scoring import GREEDY_WORK, SEARCH_WORK, Triggers
+from netfray.seeds import whole_seed
 
 # However dear a cascade is, the search tries this many sets at effort 1; and however cheap, no more than the others.
 FEWEST_TRIALS, MOST_TRIALS, MOST_TRIALS_PER_CHOICE = 500, 30_000, 40
 PLAIN_SEARCH_SHARE = 0.1  # of the effort, for the search that knows nothing of cascades
+BESIDE_COUPLED_SHARE = 0.1  # of the effort, for the steps that the search in two layers leaves little to gain
 
 
 class Finding(NamedTuple):
@@ -66,8 +70,12 @@ def _find_set(
     greedy, is_exact = greedy_set(triggers, effects, budget, int(effort * GREEDY_WORK / triggers.work))
     rivals = {"greedy" if is_exact else "shortlisted_greedy": greedy}
     rivals |= {name: problem.affordable(order, budget) for name, order in orders.items()}
+    starts = list(rivals.values())
+    if layers := _coupled_layers(triggers):
+        starts.append(coupled_set(layers, problem, budget, effort, whole_seed(rng), starts))
+        effort *= BESIDE_COUPLED_SHARE
     trials = _trials(triggers.work, len(greedy) * len(triggers.candidates), effort, FEWEST_TRIALS)
-    chosen = best_set(triggers, budget, rivals.values(), effects, trials, rng)
+    chosen = best_set(triggers, budget, starts, effects, trials, rng)
 
     values = triggers.left_after([chosen, *(np.delete(chosen, spared) for spared in range(len(chosen)))])
     regained = values[1:] - values[0]
@@ -84,17 +92,27 @@ def _find_set(
 def _find_order(
     triggers: Triggers, effects: np.ndarray, orders: dict[str, np.ndarray], effort: float, rng: np.random.Generator
 ) -> Finding:
-    problem = triggers.problem
-    greedy = greedy_order(triggers, effects, int(effort * SEARCH_WORK / triggers.work))
+    problem, layers = triggers.problem, _coupled_layers(triggers)
+    greedy_effort = effort * BESIDE_COUPLED_SHARE if layers else effort
+    greedy = greedy_order(triggers, effects, int(greedy_effort * SEARCH_WORK / triggers.work))
     rivals = {name: triggers.run(order) for name, order in ({"greedy": greedy} | orders).items()}
-    work = triggers.cascade.attack_work + 2 * triggers.measuring_work
-    trials = _trials(work, len(triggers.candidates) ** 2, effort, fewest=0)
-    run = improved_order(triggers, min(rivals.values(), key=triggers.score), trials, rng)
+    run = min(rivals.values(), key=triggers.score)
+    if layers:
+        run = triggers.run(coupled_order(layers, problem, effort, whole_seed(rng), [run.order]))
+    else:
+        work = triggers.cascade.attack_work + 2 * triggers.measuring_work
+        run = improved_order(triggers, run, _trials(work, len(triggers.candidates) ** 2, effort, fewest=0), rng)
 
     chosen = triggers.whole_order(run)
     figures = pd.DataFrame({name: triggers.curve(run, name)[1:] for name in problem.measures})
     standings = {name: _standing_of_run(triggers, own) for name, own in ({"search": run} | rivals).items()}
     return Finding(chosen, figures.assign(effect=effects[chosen]), standings)
+
+
+def _coupled_layers(triggers: Triggers) -> Coupled | None:
+    """The cascade, if the search in two layers applies: it removes nodes, and knows only the sizes of components."""
+    applies = not triggers.of_edges and triggers.objective in ("largest_component", "pairs")
+    return triggers.cascade if applies and isinstance(triggers.cascade, Coupled) else None
 
 
 def _trials(work_each: float, choices: int, effort: float, fewest: int) -> int:
