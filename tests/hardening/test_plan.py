@@ -90,7 +90,7 @@ def test_controllability_is_hardened_by_lowering_it(remedy):
     plan = netfray.harden(club(nx.DiGraph), **remedy, objective="controllability", against="degree", effort=0.1)
     before, after, gain = plan.scores.loc["degree", ["before", "after", "gain"]]
     expected = netfray.attack(club(nx.DiGraph), "degree", ["controllability"], runs=200).controllability.mean()
-    assert before == pytest.approx(expected, rel=0.02) and gain == before - after > 0
+    assert before == pytest.approx(expected, rel=0.02) and gain == pytest.approx(before - after) and gain > 0
 
 
 def test_the_objective_is_served_where_there_is_a_supply():

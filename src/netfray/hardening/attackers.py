@@ -44,6 +44,7 @@ class Defence(NamedTuple):
 class Trial(NamedTuple):
     """How a defence stood the runs of an attack."""
 
+    net: Network
     scores: np.ndarray
     curve: np.ndarray  # the mean over the runs
     worst_order: np.ndarray
@@ -95,14 +96,14 @@ class Attacker(NamedTuple):
             total_curve = total_curve + len(trial.scores) * trial.curve
             worst = trial if worst is None else min(worst, trial, key=lambda run: min(self.threat.sign * run.scores))
         assert worst is not None
-        return Trial(np.concatenate(scores), total_curve / self.runs, worst.worst_order)
+        return Trial(net, np.concatenate(scores), total_curve / self.runs, worst.worst_order)
 
 
 def replay(threat: Threat, defence: Defence, orders: np.ndarray) -> Trial:
     """The orders must have what is fortified last."""
     curves = threat.curves(defence.net, orders, len(defence.fortified))
     scores = threat.means(curves, len(defence.fortified))
-    return Trial(scores, curves.mean(axis=0), orders[np.argmin(threat.sign * scores)])
+    return Trial(defence.net, scores, curves.mean(axis=0), orders[np.argmin(threat.sign * scores)])
 
 
 def carried_over(threat: Threat, order: np.ndarray, old: Network, new: Network) -> np.ndarray:

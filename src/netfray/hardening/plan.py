@@ -18,6 +18,7 @@ from netfray.hardening.changes import Additions, Changes, Fortifications, Swaps
 from netfray.hardening.fortifying import choose_fortified
 from netfray.hardening.judging import Judge, curve_table, score_table
 from netfray.hardening.posing import check_remedy, checked_threat
+from netfray.hardening.rewiring import choose_swaps
 from netfray.hardening.threat import OBJECTIVES
 from netfray.keynodes.solving import check_effort
 from netfray.networks.convert import NetworkLike
@@ -149,8 +150,6 @@ def harden(
             chosen = choose_fortified(naming.net, threat, fortify, effort, choosing_seed)
             changes = Fortifications(naming.net, chosen, threat.of_edges)
         elif rewire is not None:
-            from netfray.hardening.rewiring import choose_swaps
-
             is_pinned = np.zeros(naming.net.num_links, bool)
             is_pinned[naming.link_indices(() if pinned is None else pinned)] = True
             most_swaps = None if isinstance(rewire, str) else rewire
@@ -169,8 +168,7 @@ def harden(
             changes = Additions(naming.net, links)
 
     judge = Judge(threat, changes.defence_after, effort)
-    # A new link or a fortification that the chosen attack can get around still helps against others.
-    count = judge.worthwhile(len(changes), validation_seed, keeps_ties=rewire is None)
+    count = _number_to_keep(changes, judge, validation_seed)
     if not count:
         logger.warning(f"no change was found that helps against {against}, so the network stays as it is")
     with _stage(*COMPARING):
@@ -184,13 +182,25 @@ def harden(
     return Plan(network, table, score_table(comparisons), curve_table(comparisons, threat), threat.objective, against)
 
 
+def _number_to_keep(changes: Changes, judge: Judge, seed: int) -> int:
+    """A new link or a fortification that only ties against the chosen attack is kept, since it helps against others."""
+    threat = judge.threat
+    # After such changes the attacker can do nothing that it could not do before, so the worst case is no worse.
+    only_strengthens = isinstance(changes, Fortifications) or (isinstance(changes, Additions) and not threat.of_edges)
+    if only_strengthens and threat.is_search and threat.objective != "controllability":
+        return len(changes)
+    return judge.worthwhile(len(changes), seed, keeps_ties=not isinstance(changes, Swaps))
+
+
 @contextmanager
 def _stage(first: int, last: int) -> Iterator[None]:
     """Report the progress of this part of the work as that of the whole, from `first` to `last` per cent."""
-    outside = copy_context()
+    outside, reached = copy_context(), first
 
     def pass_on(what: str, done: float, total: float) -> None:
-        outside.run(progress.report, "hardening", first + int((last - first) * done / max(1, total)), 100)
+        nonlocal reached
+        reached = max(reached, first + int((last - first) * min(1, done / max(1, total))))
+        outside.run(progress.report, "hardening", reached, 100)
 
     with progress.listening(pass_on):
         yield
