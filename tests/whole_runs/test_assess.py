@@ -29,7 +29,7 @@ def write_scan(project, group, number):
     """The two halves of an ill subject are joined more weakly."""
     weights = np.triu(np.random.default_rng(number).random((30, 30)), 1)
     if group == ILL:
-        weights[:15, 15:] *= 0.65
+        weights[:15, 15:] *= 0.5
     path = project.folder / "scans" / group / f"s{number}.csv"
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savetxt(path, weights + weights.T, delimiter=",")

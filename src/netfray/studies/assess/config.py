@@ -5,14 +5,14 @@ from typing import Annotated, Self
 from pydantic import Field, field_validator, model_validator
 
 from netfray.reports.assessment.curves import ATTACKS
-from netfray.settings import Count, PathAlone, Positive, Section, each_once, existing, names_from
+from netfray.settings import PathAlone, Positive, Section, Whole, each_once, existing, names_from
 from netfray.studies.assess.records import PARTS
 from netfray.studies.common.config import SubjectWithRoles
 
 BY_FOLDER = "folders"
 MOST_DENSITIES = 50
 MOST_EFFORT = 100
-FEWEST_PERMUTATIONS = 99  # with which the least p-value is 0.01
+FEWEST_PERMUTATIONS, MOST_PERMUTATIONS = 99, 100_000  # with the fewest, the least p-value is 0.01
 
 
 class Networks(SubjectWithRoles):
@@ -30,7 +30,7 @@ class Assess(Section):
     attacks: Annotated[list[str], names_from("attack", ATTACKS)]
     parts: Annotated[list[str], names_from("part", PARTS, least=0)]
     effort: Annotated[Positive, Field(le=MOST_EFFORT)]
-    permutations: Annotated[Count, Field(ge=FEWEST_PERMUTATIONS)]
+    permutations: Annotated[Whole, Field(ge=FEWEST_PERMUTATIONS, le=MOST_PERMUTATIONS)]
     pages: list[str] | bool
 
     @field_validator("groups")

@@ -6,9 +6,9 @@ import pandas as pd
 
 from netfray.files import replacing
 from netfray.formats.spreadsheets import write_csv
-from netfray.studies.assess.comparison import CASE, comparable, compare_groups, compare_pairs, group_means
+from netfray.studies.assess.comparison import CASE
 from netfray.studies.assess.report.page import render_assess
-from netfray.studies.assess.tables import gather
+from netfray.studies.assess.tables import study_tables
 from netfray.studies.common.seeds import seed_for
 from netfray.studies.common.tracking import tracked
 
@@ -27,19 +27,12 @@ def run(
     effort: float,
     seed: int,
 ) -> None:
-    tables = gather(records, groups)
-    scores = tables["scores"]
-    if scores.group.notna().any():
-        tables["group_scores"] = group_means(scores, "score", CASE)
-        tables["group_curves"] = group_means(tables["curves"], "left", [*CASE, "fraction"])
-    if len(compared := comparable(scores)):
-        tables["tests"] = compare_groups(compared, permutations, seed_for(seed, "permutations"))
-        tables["pairs"] = compare_pairs(compared)
-
+    tables = study_tables(records, groups, permutations, seed_for(seed, "permutations"))
     folder.mkdir(exist_ok=True)
     for name, table in tables.items():
         write_csv(table, folder / f"{name}.csv")
-    names = scores.network.unique()
+
+    names = tables["networks"].network.unique()
     pages = {
         name: f"pages/{record.stem}.html"
         for name, record, is_wanted in zip(names, records, has_page, strict=True)
@@ -49,7 +42,7 @@ def run(
     with replacing(page) as scratch:
         scratch.write_text(render_assess(tables, pages, study=study, **settings), encoding="utf-8")
 
-    sizes = {"networks": len(names), "groups": scores.group.nunique()}
+    sizes = {"networks": len(names), "groups": len(set(groups) - {None})}
     with tracked(tracking, study, "assess", settings | sizes) as tracker:
         tracker.log(_metrics(tables))
         tracker.attach(page)
