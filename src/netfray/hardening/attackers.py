@@ -5,6 +5,7 @@ Work is counted as in the key-node search, in links visited, of which a core doe
 
 import math
 from collections.abc import Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -90,13 +91,14 @@ class Attacker(NamedTuple):
             orders = self.threat.orders(net, seeds[first : first + block], self.effort, starts, fortified)
             return replay(self.threat, defence, orders)
 
-        scores, total_curve, worst = [], np.zeros(1), None
-        for trial in in_parallel(run_block, range(0, self.runs, block)):
-            scores.append(trial.scores)
-            total_curve = total_curve + len(trial.scores) * trial.curve
-            worst = trial if worst is None else min(worst, trial, key=lambda run: min(self.threat.sign * run.scores))
-        assert worst is not None
-        return Trial(net, np.concatenate(scores), total_curve / self.runs, worst.worst_order)
+        blocks = in_parallel(run_block, range(0, self.runs, block))
+        return reduce(partial(_merged, self.threat), blocks)
+
+
+def _merged(threat: Threat, first: Trial, second: Trial) -> Trial:
+    curve = np.average([first.curve, second.curve], axis=0, weights=[len(first.scores), len(second.scores)])
+    worse = min(first, second, key=lambda trial: (threat.sign * trial.scores).min())
+    return Trial(first.net, np.append(first.scores, second.scores), curve, worse.worst_order)
 
 
 def replay(threat: Threat, defence: Defence, orders: np.ndarray) -> Trial:

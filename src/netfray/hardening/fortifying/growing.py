@@ -104,7 +104,8 @@ def backbone_of_hubs(net: Network, of_edges: bool, size: int) -> np.ndarray:
     """
     starts, targets = Adjacency.from_arcs(net.links, net.num_nodes, both_ways=True)
     link_of_entry = arc_of_entry(net.links, net.num_nodes, both_ways=True)
-    heap, link_to = [(0, int(net.degrees.argmax()), -1)], {}
+    heap = [(0, int(net.degrees.argmax()), -1)]
+    link_to: dict[int, int] = {}  # by which each node of the tree was reached
     while heap and len(link_to) <= size:
         _, node, link = heapq.heappop(heap)
         if node not in link_to:
