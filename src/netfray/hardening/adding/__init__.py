@@ -1,8 +1,8 @@
 """Choosing new links.
 
-Attacker and defender take turns (greedy.py): he adds orders to a pool (pool.py), and the link that gains most against
-the pool is built (gains.py). Then links are dropped and replaced (replacing.py). Where the sets of links are few, all
-of them are tried (enumeration.py). Work is counted in links visited, so one seed gives one result on any machine.
+The links are built greedily (greedy.py). In each turn new attacks join a pool (pool.py), and the link that gains most
+against the pool is added (gains.py). Then links are dropped and replaced (replacing.py). Where there are few sets of
+links, all of them are tried (enumeration.py). Work is counted in links visited, never in seconds.
 """
 
 import logging
@@ -16,9 +16,10 @@ from netfray.errors import counted
 from netfray.hardening.adding.candidate_tables import CandidateTable
 from netfray.hardening.adding.candidates import Listed, Rules, legal_candidates
 from netfray.hardening.adding.enumeration import all_sets, best_set
-from netfray.hardening.adding.greedy import Builder, Pace
+from netfray.hardening.adding.greedy import Builder, Schedule
 from netfray.hardening.adding.replacing import improved
-from netfray.hardening.adding.task import Meter, Task, with_needed_columns
+from netfray.hardening.adding.task import Task, WorkCounter, with_needed_columns
+from netfray.hardening.adding.worth import without_idle_links
 from netfray.hardening.attackers import Attacker, search_work
 from netfray.hardening.changes import NewLinks
 from netfray.hardening.threat import Threat
@@ -28,7 +29,7 @@ SEARCHES = 9  # the work at effort 1, in key-node searches: some 40 seconds on t
 LEAST_WORK = 1e9  # at effort 1, however small the network
 ENUMERATION_WORK, LEAST_ENUMERATION_WORK = 1e10, 5e8  # at effort 1, and at any effort
 # Shares of the work. The first building gets little, since replacing links gains more than building with more care.
-BUILDING_SHARE, MOST_BUILDING_SHARE, ORDERING_SHARE = 0.1, 0.7, 0.05
+BUILDING_SHARE, MOST_BUILDING_SHARE, ORDERING_SHARE = 0.1, 0.7, 0.08
 JUDGING_SHARE = 0.004  # for one careful attack
 
 logger = logging.getLogger("netfray")
@@ -57,23 +58,26 @@ def choose_links(
     judge = Attacker.within(threat, task.net, JUDGING_SHARE * work)
     enumeration_work = max(work, effort * ENUMERATION_WORK, LEAST_ENUMERATION_WORK)
     if sets := all_sets(task, enumeration_work):
-        meter = Meter(enumeration_work)
-        keys = best_set(task, sets, judge, meter, rng)
+        counter = WorkCounter(enumeration_work)
+        keys = best_set(task, sets, judge, counter, rng)
     else:
-        meter = Meter(work)
-        builder = Builder(task, Pace.within(task, BUILDING_SHARE * work, MOST_BUILDING_SHARE * work), meter, rng)
-        keys = improved(builder, builder.from_nothing(), judge, until=(1 - ORDERING_SHARE) * work).keys
-    links = _in_building_order(task, keys, ORDERING_SHARE * work, meter, rng)
-    meter.spend(meter.total)
+        counter = WorkCounter(work)
+        builder = Builder(task, Schedule.within(task, BUILDING_SHARE * work, MOST_BUILDING_SHARE * work), counter, rng)
+        design = improved(builder, builder.from_nothing(), judge, until=(1 - ORDERING_SHARE) * work)
+        if task.has_budget and design.pool.exposure.adapts:
+            design = without_idle_links(builder, design)
+        keys = design.keys
+    links = _in_building_order(task, keys, ORDERING_SHARE * work, counter, rng)
+    counter.spend(counter.total)
     return links
 
 
-def _in_building_order(task: Task, keys: np.ndarray, work: float, meter: Meter, rng: Generator) -> NewLinks:
+def _in_building_order(task: Task, keys: np.ndarray, work: float, counter: WorkCounter, rng: Generator) -> NewLinks:
     """Greedily, so that each link gains most for its price on the network with the links before it."""
     links = task.candidates.describe(keys)
     if len(keys) < 2:
         return links
     chosen = Listed(task.candidates.rules, links)
-    task = replace(task, candidates=chosen, count=len(keys))
-    first = Builder(task, Pace.within(task, work, work), meter, rng).from_nothing().keys
-    return chosen.describe(np.append(first, np.setdiff1d(np.arange(len(keys)), first)))
+    task = replace(task, candidates=chosen, count=len(keys), builds_all=True)
+    in_order = Builder(task, Schedule.within(task, work, work), counter, rng).from_nothing().keys
+    return chosen.describe(in_order)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from netfray.hardening.adding.candidates import Listed
 from netfray.hardening.adding.opponent import careful_attack, quick_attacker, quick_orders
 from netfray.hardening.adding.pool import Pool
-from netfray.hardening.adding.task import NO_KEYS, SCORE_DECIMALS, Meter, Task
+from netfray.hardening.adding.task import NO_KEYS, SCORE_DECIMALS, Task, WorkCounter
 from netfray.hardening.attackers import Attacker, Defence, scoring_work
 
 SET_WORK = 6e5  # of making the network with a set of links
@@ -26,7 +26,7 @@ def all_sets(task: Task, work: float) -> list[np.ndarray] | None:
     """All sets of candidates within the count and the budget, or None if the work does not pay for trying them."""
     if not isinstance(task.candidates, Listed):
         return None
-    run_work = quick_attacker(task.scene(NO_KEYS), work).run_work
+    run_work = quick_attacker(task.exposure(NO_KEYS), work).run_work
     if task.threat.is_search:
         set_work = SET_WORK + SEARCHED_SHARE * run_work + 4 * KEPT_ORDERS * scoring_work(task.threat, task.net)
     else:
@@ -49,10 +49,10 @@ def _sets_within(prices: np.ndarray, count: float, budget: float) -> Iterator[tu
             yield sets[-1][0]
 
 
-def best_set(task: Task, sets: list[np.ndarray], judge: Attacker, meter: Meter, rng: Generator) -> np.ndarray:
+def best_set(task: Task, sets: list[np.ndarray], judge: Attacker, counter: WorkCounter, rng: Generator) -> np.ndarray:
     if task.threat.is_search:
-        return _best_against_search(task, sets, judge, meter, rng)
-    return _best_on_average(task, sets, meter, rng)
+        return _best_against_search(task, sets, judge, counter, rng)
+    return _best_on_average(task, sets, counter, rng)
 
 
 def _standing(task: Task, keys: np.ndarray, score: float) -> tuple[float, float]:
@@ -61,44 +61,44 @@ def _standing(task: Task, keys: np.ndarray, score: float) -> tuple[float, float]
 
 
 def _best_against_search(
-    task: Task, sets: list[np.ndarray], judge: Attacker, meter: Meter, rng: Generator
+    task: Task, sets: list[np.ndarray], judge: Attacker, counter: WorkCounter, rng: Generator
 ) -> np.ndarray:
     """Any order bounds the score of a set from above, so only sets that the known orders do not beat are searched."""
-    scene = task.scene(NO_KEYS)
-    quick = quick_attacker(scene, 0)
-    known = Pool.of(scene, quick_orders(quick._replace(runs=FIRST_ORDERS), scene, rng))
+    exposure = task.exposure(NO_KEYS)
+    quick = quick_attacker(exposure, 0)
+    known = Pool.of(exposure, quick_orders(quick._replace(runs=FIRST_ORDERS), exposure, rng))
 
     def answered(keys: np.ndarray) -> Pool:
-        meter.spend(SET_WORK)
+        counter.spend(SET_WORK)
         return known.moved_to(task.network(keys), task.ends(keys))
 
     bounds = [_standing(task, keys, answered(keys).scores.min()) for keys in sets]
     best, best_standing = NO_KEYS, (-np.inf, 0.0)
     for place in sorted(range(len(sets)), key=bounds.__getitem__, reverse=True):
         keys = sets[place]
-        if bounds[place] <= best_standing or (len(best) and meter.spent > meter.total):
+        if bounds[place] <= best_standing or (len(best) and counter.spent > counter.total):
             break
         pool = answered(keys)
         if _standing(task, keys, pool.scores.min()) <= best_standing:
             continue
-        pool = pool.with_orders(quick_orders(quick, pool.scene, rng), KEPT_ORDERS + 1)
-        meter.spend(quick.work)
+        pool = pool.with_orders(quick_orders(quick, pool.exposure, rng), KEPT_ORDERS + 1)
+        counter.spend(quick.work)
         if _standing(task, keys, pool.scores.min()) > best_standing:
             pool = pool.with_orders(careful_attack(judge, pool, rng).worst_order[None], KEPT_ORDERS + 2)
-            meter.spend(judge.work)
+            counter.spend(judge.work)
         if (standing := _standing(task, keys, pool.scores.min())) > best_standing:
             best, best_standing = keys, standing
         known = known.with_orders(pool.strongest(1).moved_to(task.net, NO_KEYS.reshape(0, 2)).orders, KEPT_ORDERS)
     return best
 
 
-def _best_on_average(task: Task, sets: list[np.ndarray], meter: Meter, rng: Generator) -> np.ndarray:
+def _best_on_average(task: Task, sets: list[np.ndarray], counter: WorkCounter, rng: Generator) -> np.ndarray:
     """Successive halving: the fewer sets are left, the more runs each one gets. All get the same seeds."""
-    attacker, repeats = Attacker.within(task.threat, task.net, meter.total / len(sets) / 4), 1
+    attacker, repeats = Attacker.within(task.threat, task.net, counter.total / len(sets) / 4), 1
 
     def standing(keys: np.ndarray, seeds: list[int]) -> tuple[float, float]:
         defence = Defence(task.network(keys))
-        meter.spend(SET_WORK + len(seeds) * attacker.work)
+        counter.spend(SET_WORK + len(seeds) * attacker.work)
         score = np.mean([attacker.attack(defence, seed).score for seed in seeds])
         return _standing(task, keys, float(task.threat.sign * score))
 

@@ -7,12 +7,12 @@ walk up the tree from both ends, until the two paths meet. A gain is a rise in t
 import numpy as np
 
 from netfray.compute import inlined, kernel
-from netfray.hardening.adding.merge_trees import LARGEST, PAIRS, MergeTree, Target, merge_tree
+from netfray.hardening.adding.merge_trees import LARGEST, PAIRS, SERVED, MergeTree, Target, merge_tree
 from netfray.keynodes.splits import NO_PARENT
 from netfray.networks.union_find import find_root, singletons
 
-# A removal that the attacker makes anyway saves him more than its own step, since he then adapts the others.
-# So the share of an extra removal that he still pays is raised to this power.
+# Making a removal sooner saves more than its later step, since the attacker then adapts the other removals.
+# So the share of an extra step that is still paid is raised to this power.
 SAVING_POWER = 2
 SHIFTS, SHIFT_LOSS = 3, 0.1  # the passes in which a cut shifts along a chain, and the share that each link of it loses
 
@@ -51,10 +51,10 @@ def fixed_gains(target: Target, order: np.ndarray, ends: np.ndarray, survival: n
 def answered_gains(target: Target, order: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The estimated gain of each of the (K, 2) links if the attacker answers it.
 
-    In any state he may get rid of the link with one more removal: of the link, of one of its ends, or of a gateway,
-    which is a node that alone holds an end to the rest. That costs him a step at the curve's present height, and saves
-    him the later step of that removal. What a link would gain after the loss of a gateway does not count: he is
-    almost free to choose which side such a loose piece falls to.
+    In any state the attacker may end the link with one more removal: of the link, of one of its ends, or of a gateway,
+    which is a node that alone holds an end to the rest. That costs a step at the curve's present height, and saves the
+    later step of that removal. What a link would gain after the loss of a gateway does not count, since the attacker
+    is almost free to choose the side to which such a loose piece falls.
     """
     tree, step_of = merge_tree(target, order), _steps_of(order)
     second_last_ties = _second_last_ties(target, order, tree, step_of)
@@ -73,7 +73,7 @@ def answered_gains(target: Target, order: np.ndarray, ends: np.ndarray) -> np.nd
                 if extra_step > saving:
                     if_removed = extra_step * (1 - saving / extra_step) ** SAVING_POWER
                 gain = min(gain + if_kept, if_removed)
-            if second_last_ties[later] <= parting_step < parent:
+            if second_last_ties[later] <= parting_step < parent and _is_loose(target, tree, later):
                 saving = max(saving, _saving(target, tree, parent))
             earlier, later = _sorted(earlier, parent)
         gains[link] = gain
@@ -84,7 +84,7 @@ def answered_gains(target: Target, order: np.ndarray, ends: np.ndarray) -> np.nd
 def _prices(target: Target, tree: MergeTree, earlier: int, later: int) -> tuple[float, float]:
     """What a link between two components costs the attacker while both exist, and what a removal before that costs."""
     if target.objective == LARGEST:
-        # He always splits the largest component, so a step pays the size of the one that it splits.
+        # The attacker always splits the largest component, so a step pays the size of the one that it splits.
         if_kept = tree.sizes[later] if earlier < target.steps else 0
         return float(if_kept), float(tree.sizes[earlier] + tree.sizes[later])
     first, rise = max(tree.parents[earlier], tree.parents[later]) + 1, _rise(target, tree, earlier, later)
@@ -92,8 +92,14 @@ def _prices(target: Target, tree: MergeTree, earlier: int, later: int) -> tuple[
 
 
 @inlined
+def _is_loose(target: Target, tree: MergeTree, step: int) -> bool:
+    """Whether it matters little to which side a step's component falls. For `served` it may be all that matters."""
+    return target.objective != SERVED and 2 * tree.sizes[step] <= tree.sizes[tree.parents[step]]
+
+
+@inlined
 def _saving(target: Target, tree: MergeTree, step: int) -> float:
-    """What the attacker saves at a step whose removal he has made already."""
+    """What the attacker saves at a step whose removal it has made already."""
     if step >= target.steps:
         return 0.0
     if target.objective == LARGEST:
@@ -103,7 +109,7 @@ def _saving(target: Target, tree: MergeTree, step: int) -> float:
 
 @inlined
 def _savings_by_node(target: Target, tree: MergeTree, step_of: np.ndarray) -> np.ndarray:
-    """What the attacker saves later if he removes a node early: its own step, or that of a node for which it can stand.
+    """What the early removal of each node saves later: its own step, or that of a node for which it can stand.
 
     A chain can be cut anywhere. The more a path branches at two neighbours, the less one can stand for the other.
     """
@@ -112,6 +118,8 @@ def _savings_by_node(target: Target, tree: MergeTree, step_of: np.ndarray) -> np
     for node in range(len(step_of)):
         savings[node] = _saving(target, tree, step_of[node])
         shares[node] = 1 / max(1.0, starts[node + 1] - starts[node] - 1.0)
+        if target.objective == SERVED and target.supply[node] > 0:  # a cut cannot shift past a source
+            shares[node] = 0
     for _ in range(SHIFTS):
         for node in range(len(step_of)):
             most = 0.0

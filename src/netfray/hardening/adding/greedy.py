@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from netfray.hardening.adding.opponent import quick_attacker, quick_orders
 from netfray.hardening.adding.pool import Pool
-from netfray.hardening.adding.task import NO_KEYS, Meter, Task
+from netfray.hardening.adding.task import NO_KEYS, Task, WorkCounter
 from netfray.hardening.attackers import Attacker, scoring_work, size_of
 from netfray.keynodes.problem import ROUNDING
 
@@ -35,7 +35,7 @@ class Design(NamedTuple):
     pool: Pool
 
 
-class Pace(NamedTuple):
+class Schedule(NamedTuple):
     """How the work of building is shared out."""
 
     turns: int  # that it takes to use up the count or the budget
@@ -45,16 +45,16 @@ class Pace(NamedTuple):
     turn_work: float
 
     @classmethod
-    def within(cls, task: Task, work: float, most_work: float) -> "Pace":
+    def within(cls, task: Task, work: float, most_work: float) -> "Schedule":
         """Building takes about `work`, or up to `most_work` if it would else have too few new orders in a turn."""
-        scene, links = task.scene(NO_KEYS), LINKS_FOR_A_BUDGET if np.isinf(task.count) else int(task.count)
+        exposure, links = task.exposure(NO_KEYS), LINKS_FOR_A_BUDGET if np.isinf(task.count) else int(task.count)
         overhead, order_work = TURN_WORK + TURN_WORK_PER_SIZE * size_of(task.net), _work_per_order(task)
-        wanted_turn = FEW_NEW_ORDERS * quick_attacker(scene, work / links).run_work / ATTACK_SHARE
+        wanted_turn = FEW_NEW_ORDERS * quick_attacker(exposure, work / links).run_work / ATTACK_SHARE
         work = np.clip(links * (overhead + wanted_turn), work, most_work)
-        least_turn = overhead + order_work + quick_attacker(scene, work / links).run_work
+        least_turn = overhead + order_work + quick_attacker(exposure, work / links).run_work
         turns = int(np.clip(work / least_turn, 1, links))
         attack_work = ATTACK_SHARE * work / turns
-        attacker = quick_attacker(scene, attack_work)
+        attacker = quick_attacker(exposure, attack_work)
         if task.threat.is_search:
             attacker = attacker._replace(runs=min(attacker.runs, MOST_NEW_SEARCHES))
         pool_work = work / turns - overhead - min(attacker.work, attack_work)
@@ -77,18 +77,20 @@ def _work_per_order(task: Task) -> float:
 
 @dataclass
 class Builder:
+    """Adds links to a design greedily, and keeps its pool of attacks up to date."""
+
     task: Task
-    pace: Pace
-    meter: Meter
+    schedule: Schedule
+    counter: WorkCounter
     rng: Generator
 
     def __post_init__(self) -> None:
         self.finalists = NO_KEYS  # of the last turn, which compete again
 
     def from_nothing(self) -> Design:
-        scene = self.task.scene(NO_KEYS)
-        pool = Pool.of(scene, quick_orders(self.pace.attacker, scene, self.rng))
-        self.meter.spend(self.pace.attacker.work)
+        exposure = self.task.exposure(NO_KEYS)
+        pool = Pool.of(exposure, quick_orders(self.schedule.attacker, exposure, self.rng))
+        self.counter.spend(self.schedule.attacker.work)
         return self.filled(Design(NO_KEYS, pool), is_attacked=True)
 
     def filled(
@@ -103,7 +105,7 @@ class Builder:
             if not is_attacked:
                 design = self.attacked(design)
             new_keys = self._best_links(design, barred, noise)
-            self.meter.spend(self.pace.turn_work - self.pace.attacker.work)
+            self.counter.spend(self.schedule.turn_work - self.schedule.attacker.work)
             if not len(new_keys):
                 break
             design = self.changed(design, np.append(design.keys, new_keys))
@@ -111,9 +113,9 @@ class Builder:
         return design
 
     def attacked(self, design: Design) -> Design:
-        orders = quick_orders(self.pace.attacker, design.pool.scene, self.rng, design.pool)
-        self.meter.spend(self.pace.attacker.work)
-        return Design(design.keys, design.pool.with_orders(orders, self.pace.capacity))
+        orders = quick_orders(self.schedule.attacker, design.pool.exposure, self.rng, design.pool)
+        self.counter.spend(self.schedule.attacker.work)
+        return Design(design.keys, design.pool.with_orders(orders, self.schedule.capacity))
 
     def changed(self, design: Design, keys: np.ndarray) -> Design:
         difference = self.task.ends(np.setxor1d(design.keys, keys))
@@ -128,13 +130,13 @@ class Builder:
         is_open, earlier_gains = np.ones(len(finalists), bool), np.zeros(len(gains))
         money_spent, share_used = task.prices(keys).sum(), 0.0
         chosen: list[int] = []
-        while len(keys) + len(chosen) < task.count and share_used * (1 + ROUNDING) < 1 / self.pace.turns:
+        while len(keys) + len(chosen) < task.count and share_used * (1 + ROUNDING) < 1 / self.schedule.turns:
             if len(chosen) < MOST_REWEIGHINGS:
                 merits = design.pool.merits(gains, earlier_gains)
                 returns = factors * merits / task.shares(prices, len(keys) + len(chosen), money_spent)
             is_open &= money_spent + prices <= task.budget
             # A count gets all its links, since one that gains nothing alone may gain with the next. Money is saved.
-            if task.has_budget:
+            if task.has_budget and not task.builds_all:
                 is_open &= merits > NEGLIGIBLE_GAIN
             if not is_open.any():
                 break
@@ -150,9 +152,9 @@ class Builder:
         task, pool, rng = self.task, design.pool, self.rng
         money_spent = task.prices(design.keys).sum()
         money_left = task.budget - money_spent
-        links_per_turn = max(self.pace.links_per_turn, len(design.keys) // self.pace.turns)
+        links_per_turn = max(self.schedule.links_per_turn, len(design.keys) // self.schedule.turns)
         drawn = max(DRAWN, DRAWN_PER_LINK * links_per_turn)
-        measure = pool.scene.gain_meter(pool.orders, rng)
+        measure = pool.exposure.gain_function(pool.orders, rng)
         keys, gains, seen = NO_KEYS, np.empty((len(pool.orders), 0)), np.append(design.keys, barred)
         for refinement in range(1 + REFINEMENTS):
             if refinement and len(keys):

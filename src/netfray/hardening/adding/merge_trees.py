@@ -72,9 +72,9 @@ def merge_tree(target: Target, order: np.ndarray) -> MergeTree:
 
 @inlined
 def step_cost(target: Target, tree: MergeTree, step: int) -> float:
-    """What a step adds to the area under the curve of an attacker who reorders his removals.
+    """What a step adds to the area under the curve of an attacker who reorders its removals.
 
-    For the largest component he always splits the largest, so each step pays the size of the component that it splits.
+    For the largest component it always splits the largest, so each step pays the size of the component that it splits.
     """
     if target.objective == LARGEST:
         return float(tree.sizes[step])

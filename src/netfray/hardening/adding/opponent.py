@@ -1,4 +1,4 @@
-"""The attacker with whom the defender takes turns: quick attacks that fill the pool, and careful ones that judge.
+"""The attacker with which the defender takes turns: quick attacks that fill the pool, and careful ones that judge.
 
 Work is counted as in the key-node search, in links visited.
 """
@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from netfray.attacks.orders import Options, run_seeds
 from netfray.compute import in_parallel
+from netfray.hardening.adding.exposure import Exposure
 from netfray.hardening.adding.pool import Pool
-from netfray.hardening.adding.scene import Scene
 from netfray.hardening.attackers import Attacker, Defence, Trial, size_of
 from netfray.keynodes.search.driver import ANNEAL, BETWEENNESS, KEEP
 from netfray.keynodes.search.links.driver import BISECT, REGRAFT
+from netfray.keynodes.search.served import adapted_order
 
 # Most of the search's quick orders are made afresh, since old ones that merely answer each new link miss the other
 # cuts. The others go on from a strong order, so that the pool does not forget it.
@@ -23,40 +24,38 @@ MAKER_WORK, MAKER_OVERHEAD = 2_600, 2e6  # for each node and link, and for each 
 STARTS = 2  # the orders of the pool from which a careful search begins
 
 
-def quick_attacker(scene: Scene, work: float) -> Attacker:
+def quick_attacker(exposure: Exposure, work: float) -> Attacker:
     """As many quick runs as the work pays for, and at least one."""
-    threat, net = scene.threat, scene.net
+    threat, net = exposure.threat, exposure.net
     if not threat.is_search:
         return Attacker.within(threat, net, work)
     attacker = Attacker.within(threat, net, MAKER_WORK * size_of(net))
-    if _has_makers(scene):
+    if exposure.adapts:
         attacker = attacker._replace(run_work=MAKER_WORK * size_of(net) + MAKER_OVERHEAD)
     return attacker._replace(runs=max(1, int(work / attacker.run_work)))
 
 
-def quick_orders(attacker: Attacker, scene: Scene, rng: Generator, pool: Pool | None = None) -> np.ndarray:
+def quick_orders(attacker: Attacker, exposure: Exposure, rng: Generator, pool: Pool | None = None) -> np.ndarray:
     seeds = run_seeds(rng, attacker.runs)
-    if not _has_makers(scene):
-        return attacker.threat.orders(scene.net, seeds, attacker.effort)
-    by_degree = scene.threat.by("degree")._replace(options=Options(recalculate=not scene.threat.of_edges))
-    problem, starts = scene.problem, scene.whole_orders(by_degree.orders(scene.net, seeds))
-    parents = starts if pool is None else scene.whole_orders(pool.strongest(PARENTS).orders)
-    makers = LINK_MAKERS if scene.threat.of_edges else NODE_MAKERS
-    first_maker = rng.integers(len(makers))
+    if not exposure.adapts:
+        return attacker.threat.orders(exposure.net, seeds, attacker.effort)
+    by_degree = exposure.threat.by("degree")._replace(options=Options(recalculate=not exposure.threat.of_edges))
+    problem, starts = exposure.problem, exposure.whole_orders(by_degree.orders(exposure.net, seeds))
+    parents = starts if pool is None else exposure.whole_orders(pool.strongest(PARENTS).orders)
+    makers = LINK_MAKERS if exposure.threat.of_edges else NODE_MAKERS
+    first_maker, work = rng.integers(len(makers)), MAKER_WORK * size_of(exposure.net)
 
     def make(run: int) -> np.ndarray:
         maker, own_rng = makers[(first_maker + run) % len(makers)], np.random.default_rng(seeds[run])
         start = own_rng.choice(parents) if maker is KEEP else starts[run]
-        return maker.job(problem, start)(MAKER_WORK * size_of(scene.net), own_rng)[: problem.removable]
+        if problem.objective == "served":
+            return adapted_order(problem, start, work, own_rng)
+        return maker.job(problem, start)(work, own_rng)
 
-    return np.array(list(in_parallel(make, range(attacker.runs))), np.uint32)
+    return np.array(list(in_parallel(make, range(attacker.runs))), np.uint32)[:, : problem.removable]
 
 
 def careful_attack(attacker: Attacker, pool: Pool, rng: Generator) -> Trial:
     """An attack on the pool's network. A search does at least the harm of the pool's strongest order."""
     starts = list(pool.strongest(STARTS).orders) if attacker.threat.is_search else []
-    return attacker.attack(Defence(pool.scene.net), int(rng.integers(2**62)), starts)
-
-
-def _has_makers(scene: Scene) -> bool:
-    return scene.adapts and scene.threat.objective != "served"
+    return attacker.attack(Defence(pool.exposure.net), int(rng.integers(2**62)), starts)

@@ -1,4 +1,4 @@
-"""The attacker's quickest answer to a link that comes or goes: he removes its ends sooner or later than before."""
+"""The attacker's quickest answer to a link that comes or goes: it removes its ends sooner or later than before."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What the defender may build, and how much work he has for choosing it."""
+"""What may be built, and the count of the work spent on choosing it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netfray.hardening.adding.candidates import Candidates
-from netfray.hardening.adding.scene import Scene
+from netfray.hardening.adding.exposure import Exposure
 from netfray.hardening.changes import Additions
 from netfray.hardening.threat import Threat
 from netfray.keynodes.problem import ROUNDING
@@ -22,10 +22,13 @@ SCORE_DECIMALS = 12  # scores that agree this far are equal
 
 @dataclass(frozen=True)
 class Task:
+    """Which links to add to which network. Links are known by their keys among the candidates."""
+
     net: Network
     threat: Threat
     candidates: Candidates
     count: float  # the most links; infinite if only the budget limits them
+    builds_all: bool = False  # whether even a link that gains nothing is paid for
 
     @property
     def has_budget(self) -> bool:
@@ -57,8 +60,8 @@ class Task:
             links = links._replace(attributes=links.attributes.filter(self.net.records.attributes.columns))
         return Additions(self.net, links).network_after(len(keys))
 
-    def scene(self, keys: np.ndarray) -> Scene:
-        return Scene(self.threat, self.network(keys))
+    def exposure(self, keys: np.ndarray) -> Exposure:
+        return Exposure(self.threat, self.network(keys))
 
 
 def with_needed_columns(net: Network, threat: Threat) -> Network:
@@ -73,7 +76,7 @@ def with_needed_columns(net: Network, threat: Threat) -> Network:
 
 
 @dataclass
-class Meter:
+class WorkCounter:
     """Counts the work done, and reports it as progress."""
 
     total: float

@@ -26,7 +26,7 @@ NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 @dataclass(frozen=True)
-class Scene:
+class Exposure:
     """A network under a threat, in the forms that the search and the kernels need."""
 
     threat: Threat
@@ -87,7 +87,7 @@ class Scene:
         areas = in_parallel(partial(areas_without, self.target, edges=edges), self.whole_orders(orders))
         return np.array(list(areas)) / (self.unit * self.target.steps)
 
-    def gain_meter(self, orders: np.ndarray, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+    def gain_function(self, orders: np.ndarray, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
         """A function from (K, 2) new links to their (runs, K) gains, in removals from the intact network."""
         if self.threat.objective == "controllability":
             spares = [SpareEnds.along(self.net, order, self.threat.of_edges, rng) for order in orders]
