@@ -1,7 +1,10 @@
 """The dependency cascade against loops by hand, k-cores, and the thresholds of large random networks."""
 
+import shutil
+import subprocess
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -17,6 +20,7 @@ from netfray.cascades.dependency import model
 from netfray.cascades.dependency.model import Dependency
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
+from netfray.formats.debian_clauses import version_key
 from netfray.networks.naming import Naming
 
 NEEDS = ["any", "all", "2", "3", "0.5", "0.3", "0.75", "0.0"]
@@ -310,8 +314,44 @@ def test_a_package_breaks_when_one_of_its_clauses_has_no_provider_left(index, tm
     assert lost_labels(cascade, ["nano"], [("app", "vim")]) == {"app"}
 
 
+@pytest.mark.parametrize(
+    ("depends", "fatal"),
+    [
+        ("systemd (>= 251)", {"systemd"}),
+        ("systemd (>= 246)", set()),
+        ("systemd (<< 250)", {"elogind"}),
+        ("systemd (=252-1) | elogind (>> 1:1)", {"systemd"}),
+        ("systemd (> 252-1)", {"systemd"}),  # an old spelling of >=
+        ("elogind (>= 2)", {"elogind"}),  # no version is new enough, so the name decides
+        ("unnumbered (>= 2) | systemd", set()),
+    ],
+)
+def test_only_a_provider_of_the_right_version_meets_a_clause(tmp_path, depends, fatal):
+    (tmp_path / "Packages").write_text(
+        f"Package: app\nDepends: {depends}\n\nPackage: systemd\nVersion: 252-1\n\nPackage: unnumbered\n\n"
+        "Package: elogind\nVersion: 1\nProvides: systemd (= 246.10)\n"
+    )
+    cascade = dependency(netfray.read(tmp_path / "Packages"))
+    assert {package for package in ["systemd", "elogind", "unnumbered"] if lost_labels(cascade, [package])} == fatal
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="dpkg is absent")
+def test_versions_are_ordered_as_by_dpkg():
+    rng = np.random.default_rng(0)
+    parts = [
+        ["", "0:", "1:"],
+        ["0", "1", "01", "10"],
+        *[["", "", ".", ".0", "~", "a", "+b", "9"]] * 2,
+        ["", "-0", "-1~"],
+    ]
+    versions = sorted({"".join(map(rng.choice, parts)) for _ in range(150)}, key=version_key)
+    for first, second in pairwise(versions):
+        relation = "eq" if version_key(first) == version_key(second) else "lt"
+        assert subprocess.run(["dpkg", "--compare-versions", first, relation, second]).returncode == 0, (first, second)
+
+
 def test_clauses_follow_the_edits_of_an_index(index):
-    assert lost_labels(dependency(index.without(["mawk"])), ["gawk"]) == {"app"}
+    assert lost_labels(dependency(index.without(["mawk"])), ["gawk"]) == {"app", "old-app"}
     assert lost_labels(dependency(index.largest_component()), ["tinfo"]) == {"vim", "app"}  # nano has no arc
     assert lost_labels(dependency(index.without(edges=[("vim", "tinfo")])), ["tinfo"]) == set()
     grown = index.with_added(["plugin"], [("plugin", "vim")])

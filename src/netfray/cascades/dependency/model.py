@@ -51,7 +51,7 @@ class Dependency(Cascade):
     def work(self) -> float:
         return WORK_PER_CALL + WORK_PER_SIZE * self._size
 
-    @property
+    @cached_property
     def single_work(self) -> float:
         """From the cascades of a few evenly spaced nodes, since one may bring down nothing and another all."""
         nodes = np.unique(np.linspace(0, self.net.num_nodes - 1, SAMPLED_CASCADES).astype(np.int64))
@@ -106,7 +106,6 @@ class Dependency(Cascade):
                 yield Loss(nodes=np.sort(failed[start:end])) if end > start else Loss()
 
     def survivors_lost(self, of_edges: bool, items: np.ndarray, left: Left) -> np.ndarray:
-        """For each of these nodes or links, how many of the counted nodes that are `left` would go with it."""
         counted, counts = self.counted, [NONE]
         for failed, bounds in self._fail_each(of_edges, items, left):
             counted_so_far = np.append(0, counted[failed].cumsum())
@@ -133,9 +132,8 @@ class Dependency(Cascade):
         needs = self.needs
         empty_group, channels = len(needs.links_in_channel), needs.channel_of_link[links]
         is_last = left.links[links] & (needs.links_left_in_channel(left.links)[channels] == 1)
-        return spreading.group_offers(web, needs.channel_of_offer, empty_group + 1), np.where(
-            is_last, channels, empty_group
-        )
+        cuts = spreading.group_offers(web, needs.channel_of_offer, empty_group + 1)
+        return cuts, np.where(is_last, channels, empty_group)
 
     def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray:
         candidates = np.flatnonzero(may_go & self.intact.nodes)
@@ -183,9 +181,8 @@ class Dependency(Cascade):
             is_cut = ~needs.is_carried(self._everything.without(self.net, Loss(links=loss.links)).links)
             np.subtract.at(slack, needs.offers.targets[is_cut], worth[is_cut])
             worth = np.where(is_cut, 0, worth)
-        web = Web(
-            *needs.offers, needs.owners, worth, slack, np.full(nodes, NEVER, np.int32), np.empty(nodes, np.uint32)
-        )
+        lost_at, queue = np.full(nodes, NEVER, np.int32), np.empty(nodes, np.uint32)
+        web = Web(*needs.offers, needs.owners, worth, slack, lost_at, queue)
         spreading.remove_together(web, np.array(loss.nodes, np.int64), delay)
         return web
 

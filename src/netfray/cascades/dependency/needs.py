@@ -15,7 +15,7 @@ import numpy as np
 from netfray.cascades.dependency.thresholds import ANY, Threshold, is_all, is_part, required, threshold_of
 from netfray.cascades.mechanism import Settings
 from netfray.errors import InputError, option
-from netfray.formats.debian import clauses_of, is_package_index
+from netfray.formats.debian_clauses import clauses_of, is_package_index
 from netfray.networks.adjacency import Adjacency, arc_of_entry, select
 from netfray.networks.network import Network
 from netfray.networks.records import pair_keys
