@@ -143,6 +143,14 @@ class Cascade(ABC):
 
         return in_parallel(failures_after, items)
 
+    def survivors_lost(self, of_edges: bool, items: np.ndarray, left: Left) -> np.ndarray | None:
+        """For each of these nodes or links, how many of the counted nodes that are `left` would go with it.
+
+        Only a model in which losses have the same end, whether they come together or in turn, offers this. It costs
+        about `single_work` for each item.
+        """
+        return None
+
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
         """Remove some nodes or links in turn, and let each one's cascade end before the next. The first is step 1.
 

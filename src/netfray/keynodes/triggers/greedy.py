@@ -11,6 +11,7 @@ from netfray.keynodes.triggers.scoring import Triggers
 from netfray.progress import report
 
 FEWEST_TRIED = 16  # at each step of an order; rather than try fewer, it ends early
+CASCADES_PER_STEP = 3  # of an order, beside those that try the candidates
 STEPS_SHARE = 0.1  # of the candidates: the removals of an order over which a short allowance is spread
 
 
@@ -18,14 +19,14 @@ def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades:
     """The triggers fail together. Also whether every candidate was tried at each step."""
     costs, gains, candidates = triggers.problem.costs, effects.copy(), triggers.by_load
     steps = int(np.sum(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING)))
-    width = max(1, cascades // max(1, steps - 1))
+    width = max(1, int(cascades / triggers.trial_cost) // max(1, steps - 1))
     chosen: list[int] = []
     while len(candidates := candidates[costs[candidates] + costs[chosen].sum() <= budget * (1 + ROUNDING)]):
         tried = candidates
         if chosen:
-            tried = _most_promising(triggers, candidates, gains, triggers.after(chosen), width)
-            values = triggers.left_after([chosen, *([*chosen, item] for item in tried)])
-            gains[tried] = values[0] - values[1:]
+            left = triggers.after(chosen)
+            tried = _most_promising(triggers, candidates, gains, left, width)
+            gains[tried] = triggers.gains(tried, left, together_with=chosen)
         chosen.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
         candidates = candidates[candidates != chosen[-1]]
         report("greedy choice", len(chosen), steps)
@@ -35,7 +36,7 @@ def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades:
 def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.ndarray:
     """The triggers fail in turn. The order ends when nothing is left to gain, or when the allowance is spent."""
     costs, gains, left = triggers.problem.costs, effects.copy(), triggers.cascade.intact
-    width = max(FEWEST_TRIED, int(cascades / (STEPS_SHARE * len(triggers.candidates))))
+    width = max(FEWEST_TRIED, int(cascades / triggers.trial_cost / (STEPS_SHARE * len(triggers.candidates))))
     order: list[int] = []
     value, spent = triggers.intact, 0
     while spent < cascades and value > 0 and left.links.any():
@@ -43,11 +44,10 @@ def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.n
         if not len(standing):
             break
         tried = _most_promising(triggers, standing, gains, left, width)
-        values = triggers.left_after(tried[:, None], left)
-        gains[tried] = value - values
-        best = np.argmax(gains[tried] / costs[tried])
-        order.append(int(tried[best]))
-        value, left, spent = values[best], triggers.after(order[-1:], left), spent + len(tried)
+        gains[tried] = triggers.gains(tried, left)
+        order.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
+        value, left = triggers.left_after([order[-1:]], left)[0], triggers.after(order[-1:], left)
+        spent += CASCADES_PER_STEP + int(len(tried) * triggers.trial_cost)
         report("greedy choice", min(spent, cascades), cascades)
     return np.array(order, np.int64)
 

@@ -8,7 +8,7 @@ import numpy as np
 from netfray.attacks.measures import MEASURES
 from netfray.cascades.aftermath import CascadingDamage, after_each, measured
 from netfray.cascades.attacker import Run, passing_over_failures
-from netfray.cascades.losses import Left, Loss
+from netfray.cascades.losses import NONE, Left, Loss
 from netfray.cascades.mechanism import Cascade
 from netfray.compute import in_parallel
 from netfray.keynodes.problem import Problem
@@ -47,6 +47,30 @@ class Triggers:
         effects = np.zeros(len(self.problem.costs))
         effects[tried] = values[0] - values[1:]
         return effects
+
+    @cached_property
+    def counts_survivors(self) -> bool:
+        """Whether the model itself tells what each further trigger would take from the objective."""
+        if self.objective != "surviving":
+            return False
+        return self.cascade.survivors_lost(self.of_edges, NONE, self.cascade.intact) is not None
+
+    @property
+    def trial_cost(self) -> float:
+        """What it costs to try one further trigger, in units of `work`."""
+        return min(1, self.cascade.single_work / self.work) if self.counts_survivors else 1
+
+    def gains(self, items: np.ndarray, left: Left, together_with: Sequence[int] = ()) -> np.ndarray:
+        """What each item would take from the objective in what is `left`.
+
+        It fails in turn or, if `left` is what the triggers `together_with` leave, at the same time as those.
+        """
+        if self.counts_survivors:
+            lost = np.asarray(self.cascade.survivors_lost(self.of_edges, items, left))
+            return lost / np.count_nonzero(self.cascade.counted)
+        sets = [together_with, *([*together_with, item] for item in items)]
+        values = self.left_after(sets, None if together_with else left)
+        return values[0] - values[1:]
 
     def after(self, items: Sequence[int] | np.ndarray, left: Left | None = None) -> Left:
         return self.cascade.after(Loss.of(self.of_edges, items), left)
