@@ -11,6 +11,7 @@ from netfray.hardening.threat import OBJECTIVES
 
 SHOWN_CHANGES = 20
 FEWEST_DECIMALS, SIGNIFICANT_DIGITS = 4, 3
+ERRORS_FOR_A_LOSS = 2  # a smaller one is likely chance
 AMOUNTS = ("length", "cost")
 
 
@@ -50,6 +51,9 @@ def print_scores(plan: Plan) -> None:
     better = "Lower" if plan.objective == "controllability" else "Higher"
     print(f"A score is the mean of {plan.objective} over an attack. {better} is more robust.")
     print(f"The changes were chosen against {plan.against}. All scores here come from fresh seeds.")
+    losses = scores.index[scores.gain < -ERRORS_FOR_A_LOSS * scores.error.fillna(0)]
+    if len(losses):
+        print(f"The changed network is weaker against {', '.join(losses)}.")
 
 
 def _swaps_in_words(swaps: pd.DataFrame) -> pd.DataFrame:

@@ -152,11 +152,12 @@ class Judge(NamedTuple):
         """The attacker, and the evenly spaced numbers of changes after which it attacks."""
         net, total_work = self.defence_after(count).net, max(LEAST_WORK, self.work(ALL_STEPS_SHARE))
         least, most = map(self.work, STEP_SHARES)
-        work_each = min(total_work / max(1, count), most)
+        building_work = BUILDING_WORK + BUILDING_WORK_PER_SIZE * size_of(net)
+        work_each = min(total_work / max(1, count) - building_work, most)
         attacker = Attacker.within(self.threat, net, max(work_each, least))
         runs = max(FEWEST_STEP_RUNS, int(work_each / attacker.run_work))
         attacker = attacker._replace(runs=min(attacker.runs, runs))
-        affordable = total_work / (attacker.work + BUILDING_WORK + BUILDING_WORK_PER_SIZE * size_of(net))
+        affordable = total_work / (attacker.work + building_work)
         intervals = min(count, max(FEWEST_STEPS, USUAL_STEPS * min(1, self.effort), affordable))
         return attacker, np.linspace(0, count, int(intervals) + 1).round().astype(int)[1:-1].tolist()
 
