@@ -212,6 +212,15 @@ def test_a_case_has_the_flows_of_matpowers_equations(tmp_path, settings, slack):
     assert_outages_match_single_flows(model)
 
 
+def test_a_case_keeps_its_flows_as_a_networkx_graph_which_forgets_directions(tmp_path):
+    net = read_case(tmp_path)
+    tables = [
+        netfray.fail(graph, cascade="power").edges.set_index("id").flow.abs().sort_index()
+        for graph in (net, netfray.as_network(net.to_networkx(), **ROLES))
+    ]
+    pd.testing.assert_series_equal(*tables)
+
+
 def test_generators_add_equal_shares_of_their_reserves_and_never_more(tmp_path):
     net = read_case(tmp_path)
     model = power_of(net)

@@ -49,7 +49,10 @@ def case_listing(case: Mapping[str, Any]) -> Listing:
         buses["name"] = case["bus_name"]
     buses = buses.assign(**_demand_and_supply(buses, generators, is_live))
 
-    ends = np.column_stack([_bus_rows(buses, branches.pop(end), "branch") for end in ("fbus", "tbus")])
+    ends = np.column_stack([_bus_rows(buses, branches[end], "branch") for end in ("fbus", "tbus")])
+    # A phase shift has a direction, which an undirected NetworkX graph would forget without the column fbus.
+    has_shifters = "angle" in branches and branches.angle.any()
+    branches = branches.drop(columns=["tbus"] if has_shifters else ["fbus", "tbus"])
     is_in_service = is_live[ends].all(axis=1) & (branches.get("status", 1) != 0)
     # A rating of 0 means that there is no limit.
     branches["limit"] = branches.rateA.where(branches.rateA != 0, np.inf) if "rateA" in branches else np.inf

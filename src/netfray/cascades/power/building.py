@@ -1,6 +1,7 @@
 """From a network's roles, and the further columns of a MATPOWER case, to a `Grid`."""
 
 import numpy as np
+import pandas as pd
 
 from netfray.cascades.power.elimination import elimination_places, pattern_of
 from netfray.cascades.power.grid import Dispatch, Grid, Lines, balance, islands
@@ -48,11 +49,14 @@ def _lines(net: Network) -> Lines:
             f"{net.describe_link(int(np.abs(reactances).argmin()))} has the reactance 0, which leaves its flow open; "
             "give it a small one, such as 1e-6"
         )
+    ends = net.records.ends[net.grouping.first_rows[: net.num_links]]
     if _is_case(net):
         ratios = _branch_column(net, "ratio")
         reactances *= np.where(ratios == 0, 1, ratios)  # a line that is no transformer has the ratio 0
         shifts = _angles(net, _branch_column(net, "angle"))
-    ends = net.records.ends[net.grouping.first_rows[: net.num_links]]
+        if "fbus" in net.records.attributes:  # the end at which the shift applies
+            target_numbers = pd.to_numeric(net.labels[ends[:, 1]], errors="coerce")
+            shifts[target_numbers == _branch_column(net, "fbus")] *= -1
     return Lines(np.ascontiguousarray(ends, np.uint32), 1 / reactances, shifts)
 
 
