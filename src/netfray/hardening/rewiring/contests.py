@@ -10,7 +10,8 @@ import numpy as np
 
 from netfray.compute import Word, borrowing_kernel, inlined, kernel
 from netfray.hardening.rewiring.cuts import Cuts, cost_of_cutting
-from netfray.hardening.rewiring.scoring import Meter, Runs, score
+from netfray.hardening.rewiring.runs import Runs
+from netfray.hardening.rewiring.scoring import Meter, score
 from netfray.hardening.rewiring.wiring import (
     Wiring,
     can_swap,
@@ -28,6 +29,7 @@ type Swap = tuple[int, int]  # two stubs
 
 NO_SWAP = (0, 0)
 ROUNDING = 1e-9
+CALL_WORK = 2e8  # the most for one call of a kernel, in links visited: under a second
 # A challenger's lead is measured in standard errors. It wins at once with a clear lead. It loses when it falls below
 # a bar that rises from 0 to the narrow lead at the last run. Both were set by trials on generated networks.
 CLEAR_LEAD, NARROW_LEAD = 2.5, 1.0
@@ -40,6 +42,7 @@ class Model(NamedTuple):
 
     runs: Runs
     cuts: Cuts
+    checks: Runs  # of another attack, under which a swap must not lose; there may be none
     num_runs: int
     most_gain: float  # an attacker who adapts can undo a greater gain by one more removal
     stubs: np.ndarray  # from which to draw proposals, each about as often as it deserves
@@ -94,7 +97,19 @@ def _beats(wiring: Wiring, model: Model, tally: Tally, first_run: int, challenge
             return False
         if lead > CLEAR_LEAD * np.sqrt(squares):
             break
-    return is_legal(wiring, challenger[0], challenger[1])
+    return is_legal(wiring, challenger[0], challenger[1]) and _passes_checks(wiring, model, tally, challenger)
+
+
+@borrowing_kernel
+def _passes_checks(wiring: Wiring, model: Model, tally: Tally, stubs: Swap) -> bool:
+    gain = 0.0
+    for run in range(len(model.checks.queues)):
+        gain -= score(wiring, model.checks, run, tally.meter)
+        swap(wiring, stubs[0], stubs[1])
+        gain += score(wiring, model.checks, run, tally.meter)
+        swap(wiring, stubs[0], stubs[1])
+        tally.scores_taken[0] += 2
+    return gain > -ROUNDING
 
 
 @inlined

@@ -12,76 +12,69 @@ from netfray.keynodes.search.jobs import LANES
 # These were set by trials on generated networks.
 START_SHARE, ATTEMPT_WORK, MOST_ATTEMPTS_PER_EDGE = 0.08, 200, 300
 CHECKPOINTS = 10
-ROUND_WORK, FEWEST_ROUNDS = 1.2e8, 30  # for all lanes together; a round must end within a second
+MOST_ROUND_WORK, FEWEST_ROUNDS = 1.2e8, 120  # a round must end within a second
 ROUND_OVERHEAD = 3e5
-# A round makes at most one swap for so many edges. With more, the lanes would spoil each other's gains.
-EDGES_PER_SWAP = 125
+# A round makes at most one swap for so many edges. With more, the lanes would spoil each other's gains. An attacker
+# who must answer each round is slow, and that loss is then the smaller one.
+EDGES_PER_SWAP, EDGES_PER_ANSWERED_SWAP = 125, 60
+FEWEST_EDGES_FOR_LANES = 1_000
 # The gains get smaller as the search goes on, and take more runs to see: so many times the root of the scores per edge.
 RUNS_FACTOR, FEWEST_RUNS, MOST_RUNS = 6, 24, 512
-SHAKES = 6  # attempted random swaps, with which the search leaves a wiring that no single swap improves
+SHAKES = 6  # attempts at a random swap, with which the search leaves a wiring that no single swap improves
 
 
 def best_wiring(opponent: Opponent, ledger: Ledger, work: float) -> Wiring:
     """Climb from the best of some layered starts. The real attack chooses among the wirings on the way."""
-    wiring, best_score = _best_start(opponent, ledger, START_SHARE * work)
-    best, edges = wiring.copy(), len(wiring.edges)
-    opponent.forget()
-    round_work = min(ROUND_WORK, work / FEWEST_ROUNDS)
+    best, best_score = _best_start(opponent, ledger, START_SHARE * work)
+    wiring, edges = best.copy(), len(best.edges)
+    round_work = min(MOST_ROUND_WORK, work / FEWEST_ROUNDS)
+    model_work = opponent.share * round_work
     scores_taken = scores_in_vain = 0.0
-    for stage_end in np.linspace(ledger.spent, work, CHECKPOINTS + 1)[1:]:
-        while ledger.spent < stage_end:
+    for checkpoint in np.linspace(ledger.spent, work, CHECKPOINTS + 1)[1:]:
+        while ledger.spent < checkpoint:
             runs = int(np.clip(RUNS_FACTOR * np.sqrt(scores_taken / edges), FEWEST_RUNS, MOST_RUNS))
-            model_work = opponent.share * round_work
             model = opponent.model(wiring, model_work, runs)
             swaps, scores = _climb_side_by_side(opponent, model, wiring, round_work - model_work)
             ledger.spend(model_work + scores * opponent.score_work + ROUND_OVERHEAD)
             scores_taken += scores
             scores_in_vain = 0 if swaps else scores_in_vain + scores
-            is_stuck = scores_in_vain > (2 * edges) ** 2
-            if is_stuck or ledger.spent >= stage_end:
+            is_stuck = scores_in_vain > len(wiring.owners) ** 2
+            if is_stuck or ledger.spent >= checkpoint:
                 score = opponent.real_score(wiring)
                 ledger.spend(opponent.attack_work)
-                if DEBUG:
-                    print(round(score, 4), swaps, end="; ")
-                if score >= best_score:
+                if score > best_score:
                     best, best_score = wiring.copy(), score
             if is_stuck:
                 wiring, scores_in_vain = layered(best, np.inf, SHAKES, opponent.rng.integers(2**63)), 0
     return best
 
 
-DEBUG = False
-
-
 def _best_start(opponent: Opponent, ledger: Ledger, work: float) -> tuple[Wiring, float]:
-    """The network itself is one of the starts."""
+    """With its real score. The network itself is one of the starts."""
     attempts = int(min(work / len(TEMPERATURES) / ATTEMPT_WORK, MOST_ATTEMPTS_PER_EDGE * len(opponent.start.edges)))
-    starts = [opponent.start.copy()]
-    starts += opponent.in_lanes(
-        lambda lane, seed: layered(opponent.start, TEMPERATURES[lane], attempts, seed), len(TEMPERATURES)
-    )
+
+    def make_start(lane: int, seed: np.uint64) -> Wiring:
+        return layered(opponent.start, TEMPERATURES[lane], attempts, seed)
+
+    starts, scores = [opponent.start, *opponent.in_lanes(make_start, len(TEMPERATURES))], []
     ledger.spend(len(TEMPERATURES) * attempts * ATTEMPT_WORK)
-    scores = []
     for start in starts:
-        opponent.forget()
         scores.append(opponent.real_score(start))
+        opponent.forget()
         ledger.spend(opponent.attack_work)
-    if DEBUG:
-        print(np.round(scores, 4))
     return starts[np.argmax(scores)], max(scores)
 
 
 def _climb_side_by_side(opponent: Opponent, model: Model, wiring: Wiring, work: float) -> tuple[int, float]:
-    """Each lane climbs from a copy, and then all swaps that still fit are made. Returns them and the scores taken."""
-    round_swaps = max(1, len(wiring.edges) // EDGES_PER_SWAP)
-    lanes = LANES if round_swaps >= 2 * LANES else 1
-    most_swaps = round_swaps // lanes
-    scores_each = work / opponent.score_work / lanes
+    """Each lane climbs on a copy, and then all swaps that still fit are made. Counts those, and the scores taken."""
+    edges = len(wiring.edges)
+    lanes = LANES if edges >= FEWEST_EDGES_FOR_LANES else 1
+    most_swaps = max(1, edges // (EDGES_PER_ANSWERED_SWAP if opponent.goes_stale else EDGES_PER_SWAP) // lanes)
 
-    def climb_copy(lane: int, seed: np.uint64) -> tuple[np.ndarray, float]:
+    def climb_on_copy(lane: int, seed: np.uint64) -> tuple[np.ndarray, float]:
         tally, swaps = opponent.tally(model), np.empty((most_swaps, 4), np.int64)
-        made = climb(wiring.copy(), model, tally, scores_each, swaps, seed)
+        made = climb(wiring.copy(), model, tally, work / opponent.score_work / lanes, swaps, seed)
         return swaps[:made], tally.scores_taken[0]
 
-    swaps, scores = zip(*opponent.in_lanes(climb_copy, lanes), strict=True)
+    swaps, scores = zip(*opponent.in_lanes(climb_on_copy, lanes), strict=True)
     return int(make_swaps(wiring, np.concatenate(swaps)).sum()), sum(scores)

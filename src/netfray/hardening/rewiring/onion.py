@@ -7,10 +7,10 @@ import numpy as np
 
 from netfray.compute import Word, borrowing_kernel, stop_if_abandoned
 from netfray.hardening.rewiring.wiring import Wiring, nodes_of, tail_of, try_swap
-from netfray.networks.splitmix import random_below
+from netfray.networks.splitmix import random_below, random_fraction
 
 # From wholly random to strictly layered. Which is best depends on the degrees and the attack.
-TEMPERATURES = (np.inf, 0.6, 0.3, 0.15, 0.1, 0.05)
+TEMPERATURES = (np.inf, 1.0, 0.5, 0.25, 0.12, 0.06)
 ATTEMPTS_PER_CALL = 20_000  # a swap that succeeds may have to search most of the network
 
 
@@ -37,7 +37,7 @@ def _metropolis(
         a, b, c, d = nodes_of(wiring, first, second)
         old_energy = abs(layers[a] - layers[b]) + abs(layers[c] - layers[d])
         new_energy = abs(layers[a] - layers[d]) + abs(layers[c] - layers[b])
-        state, chance = random_below(2**30, state)
-        if chance < 2**30 * np.exp((old_energy - new_energy) / temperature):
+        state, chance = random_fraction(state)
+        if chance < np.exp((old_energy - new_energy) / temperature):
             try_swap(wiring, first, second)
     return state

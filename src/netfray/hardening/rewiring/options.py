@@ -38,7 +38,7 @@ def _scan(
 ) -> tuple[np.ndarray, bool]:
     """One stub stands for each edge: its tail or, without directions, either end."""
     stubs = rng.permutation(wiring.movable_stubs)
-    is_head, is_first_end = wiring.kinds[stubs] % 2 == 1, stubs < wiring.partners[stubs]
+    is_head, is_first_end = wiring.heads[stubs], stubs < wiring.partners[stubs]
     stubs = stubs[~is_head if is_head.any() else is_first_end]
     if near is not None:
         is_near = np.isin(wiring.owners[stubs], near) | np.isin(wiring.neighbours[stubs], near)

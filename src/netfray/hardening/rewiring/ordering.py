@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netfray.hardening.rewiring.contests import mean_gains
+from netfray.hardening.rewiring.contests import CALL_WORK, mean_gains
 from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
@@ -10,7 +10,7 @@ from netfray.keynodes.search.jobs import LANES
 
 FEWEST_BATCHES, MOST_BATCHES = 5, 50
 FEWEST_RUNS, MOST_RUNS = 8, 256
-CALL_WORK = 2e8  # under a second
+MOST_TRIALS = 40  # for one batch, each of which replays the whole list
 
 
 def most_useful_first(opponent: Opponent, ledger: Ledger, swaps: np.ndarray, work: float) -> np.ndarray:
@@ -67,6 +67,3 @@ def _movable(wiring: Wiring, swaps: np.ndarray, best_first: np.ndarray, most: in
         elif len(group) > 1:
             groups += np.array_split(group, 2)[::-1]
     return chosen
-
-
-MOST_TRIALS = 40

@@ -12,12 +12,10 @@ from netfray.networks.labels import places_in
 from netfray.networks.network import Network
 
 # These were set by trials on generated networks.
-SHARE = 0.5  # of all work goes to an attacker whose order depends on the wiring
 SEARCH_ORDERS = 16
 POLISHING_SHARE = 0.6  # of a search's work goes to polishing the orders that it has, and the rest to new ones
 POLISHING_WORK = 300  # the least for one order, for each node and link
 FEWEST_ORDERS = 2
-MOST_ENTRIES = 10_000_000
 
 
 class Pool:
@@ -25,12 +23,8 @@ class Pool:
 
     def __init__(self, net: Network, threat: Threat, run_work: float, rng: np.random.Generator) -> None:
         self.net, self.threat, self.rng, self.run_work = net, threat, rng, run_work
-        self.share = SHARE
         self.is_polished = threat.is_search and threat.objective in ("largest_component", "pairs")
-        self.clear()
-
-    def clear(self) -> None:
-        self.orders = np.empty((0, self.threat.targets(self.net)), np.uint32)  # the oldest first
+        self.orders = np.empty((0, threat.targets(net)), np.uint32)  # the oldest first
         self.attack_credit = self.polishing_credit = 0.0
 
     def orders_on(self, wiring: Wiring) -> np.ndarray:
@@ -49,7 +43,6 @@ class Pool:
         """Spend the work, or save it up until it pays for something. Returns whether anything changed."""
         if self.threat.is_search:
             size = SEARCH_ORDERS
-        size = min(size, max(FEWEST_ORDERS, MOST_ENTRIES // size_of(self.net)))
         polishing_work = POLISHING_SHARE * work if self.is_polished else 0
         self.polishing_credit += polishing_work
         self.attack_credit += work - polishing_work

@@ -11,6 +11,7 @@ import numpy as np
 
 from netfray.compute import borrowing_kernel, inlined
 from netfray.hardening.rewiring.drivers import Leaves, estimated_drivers
+from netfray.hardening.rewiring.runs import Runs
 from netfray.hardening.rewiring.wiring import Wiring
 from netfray.networks.network import Network
 from netfray.networks.union_find import find_root, merge_roots
@@ -20,22 +21,6 @@ OBJECTIVE_CODES = {"largest_component": LARGEST, "pairs": PAIRS, "served": SERVE
 REMOVED = -1
 STATES_PER_RUN = 4  # at which the driver nodes are counted; each run has other ones
 GOLDEN_RATIO = 0.618034  # its multiples spread those states evenly
-
-
-class Runs(NamedTuple):
-    """Runs of an attack. Each goes through its row of `queues`, and removes nodes or, with `of_edges`, edges.
-
-    A node goes only if its degree is then that entry's level. So a degree attack lists each node once for each degree
-    that it may come to have, from the highest level down, and shuffled within each level. Its order then adapts to a
-    swap, and changes no more than it must. For a fixed order all degrees and levels are 0.
-    """
-
-    queues: np.ndarray  # (runs, entries)
-    levels: np.ndarray  # for each entry
-    degrees: np.ndarray  # for each node, in the intact network
-    degree_losses: np.ndarray  # for each stub, what the neighbour's degree loses when the owner goes: 1 or 0
-    of_edges: bool
-    horizon: int  # the nodes to remove; the later states add too little to matter
 
 
 class Meter(NamedTuple):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from netfray.hardening.rewiring.contests import improve_swap, mean_gains
+from netfray.hardening.rewiring.contests import CALL_WORK, improve_swap, mean_gains
 from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.options import legal_swaps
@@ -15,10 +15,8 @@ from netfray.keynodes.search.jobs import LANES
 SCORES_PER_EDGE, MOST_PASSES = 8, 20  # a step takes about so many scores, if the work pays for a pass of such steps
 SCORES_PER_PAIR = 50  # of edges; a step has then tried every swap several times
 FEWEST_SCORES = 20  # of a lane in one step
-CALL_WORK = 2e8  # under a second
 FEWEST_RUNS, MOST_RUNS = 4, 128
 PATIENCE = 5  # steps in a row that find no gain end a pass
-DEBUG = False
 
 
 def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> np.ndarray:
@@ -36,8 +34,6 @@ def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> n
         swaps = _filled_up(chooser, _revisited(chooser, swaps), count)
         score = opponent.real_score(opponent.start.after(swaps))
         ledger.spend(opponent.attack_work)
-        if DEBUG:
-            print(round(score, 4), len(swaps), end="; ")
         if score > best_score:
             best, best_score = swaps, score
         if len(swaps) == len(earlier) and opponent.start.after(swaps).has_edges_of(opponent.start.after(earlier)):

@@ -81,10 +81,14 @@ class Wiring(NamedTuple):
         return bool(make_swaps(self.copy(), swaps).all())
 
     @property
+    def heads(self) -> np.ndarray:
+        """For each stub, whether it is the head of an arc."""
+        return self.kinds % 2 == 1
+
+    @property
     def arc_keys(self) -> np.ndarray:
         """The sorted `pair_keys` of the arcs. An edge without a direction stands for two."""
-        is_tail = self.kinds % 2 == 0
-        return np.sort(pair_keys(np.column_stack([self.owners, self.neighbours])[is_tail], directed=True))
+        return np.sort(pair_keys(np.column_stack([self.owners, self.neighbours])[~self.heads], directed=True))
 
     def has_edges_of(self, other: "Wiring") -> bool:
         return np.array_equal(self.arc_keys, other.arc_keys)
