@@ -67,34 +67,40 @@ def all_links_against_search(data: Path, networks: list[str] | None, effort: flo
 
 
 def few_links(data: Path, networks: list[str] | None, effort: float) -> pd.DataFrame:
-    """Against the degree attack, with 5% of the links changed, beside plain swapping for the same time."""
+    """The gain against the degree attack with 5% of the links changed, beside two baselines with the same time.
+
+    Plain swapping ends when it has changed that many links. Refined swapping spends the rest of the time on swaps that
+    change no more, such as those of two links that it has moved before.
+    """
     rows = {}
     for name, net in read(data, SYNTHETIC + GRIDS, networks):
         count = int(CHANGED_SHARE * net.num_links / 2)
         new, swaps, seconds = rewired(net, DEGREE, count, effort)
-        before, plain = fresh_score(net, DEGREE), plainly_rewired(net, 2 * count, seconds)
-        gain, plain_gain = fresh_score(new, DEGREE) - before, fresh_score(plain, DEGREE) - before
-        rows[name] = {"swaps": swaps, "before": before, "gain": gain, "plain gain": plain_gain}
-        rows[name] |= {"ratio": gain / plain_gain if plain_gain > 0 else np.nan, "seconds": seconds}
-    return pd.DataFrame.from_dict(rows, orient="index")
+        before = fresh_score(net, DEGREE)
+        baselines = [plainly_rewired(net, 2 * count, seconds, refines) for refines in (False, True)]
+        gain, plain, refined = (fresh_score(result, DEGREE) - before for result in [new, *baselines])
+        rows[name] = {"swaps": swaps, "before": before, "gain": gain, "plain": plain, "refined": refined}
+        rows[name] |= {"seconds": seconds}
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    return table.assign(**{f"gain / {name}": table["gain"] / table[name] for name in ("plain", "refined")})
 
 
-def plainly_rewired(net: Network, most_changed: int, seconds: float) -> Network:
-    """Keep each random swap that raises R (Schneider et al., PNAS 2011), with our own quick evaluation.
-
-    Once enough links are changed, it spends the rest of its time on the swaps that change no more.
-    """
+def plainly_rewired(net: Network, most_changed: int, seconds: float, refines: bool) -> Network:
+    """Keep each random swap that raises R (Schneider et al., PNAS 2011), with our own quick evaluation."""
     original, meter = Wiring.of(net, np.zeros(net.num_links, bool)), Meter.of(net, DEGREE.objective)
     wiring, rng, room, deadline = original.copy(), np.random.default_rng(0), most_changed, None
-    while deadline is None or time.process_time() < deadline:
+    least_room = 0 if refines else 2
+    while room >= least_room and (deadline is None or time.process_time() < deadline):
         runs = Runs.by_degree(network_of(net, wiring), wiring, DEGREE, run_seeds(rng, PLAIN_TIE_BREAKS))
-        room = accept_if_better(wiring, original, runs, meter, room, run_seeds(rng, 1)[0])
+        room = accept_if_better(wiring, original, runs, meter, room, least_room, run_seeds(rng, 1)[0])
         deadline = deadline or time.process_time() + seconds  # the first call compiles
     return network_of(net, wiring)
 
 
 @kernel
-def accept_if_better(wiring: Wiring, original: Wiring, runs: Runs, meter: Meter, room: int, state: Word) -> int:
+def accept_if_better(
+    wiring: Wiring, original: Wiring, runs: Runs, meter: Meter, room: int, least_room: int, state: Word
+) -> int:
     """`room` is the number of links that may still change. Returns what is left of it."""
     best, proposals = total_score(wiring, runs, meter), 0
     for _ in range(1_000 * PLAIN_PROPOSALS):
@@ -110,7 +116,7 @@ def accept_if_better(wiring: Wiring, original: Wiring, runs: Runs, meter: Meter,
         else:
             swap(wiring, first, second)
         proposals += 1
-        if proposals == PLAIN_PROPOSALS:
+        if proposals == PLAIN_PROPOSALS or room < least_room:
             break
     return room
 

@@ -12,10 +12,10 @@ from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
 from netfray.keynodes.search.jobs import LANES
 
 # These were set by trials on generated networks.
-SCORES_PER_EDGE, MOST_PASSES = 8, 20  # a step takes about so many scores, if the work pays for a pass of such steps
+SCORES_PER_EDGE, MOST_PASSES = 25, 20  # a step takes about so many scores, if the work pays for a pass of such steps
 SCORES_PER_PAIR = 50  # of edges; a step has then tried every swap several times
 FEWEST_SCORES = 20  # of a lane in one step
-FEWEST_RUNS, MOST_RUNS = 4, 128
+RUNS_FACTOR, FEWEST_RUNS, MOST_RUNS = 1.5, 4, 256  # so many times the root of a lane's scores
 PATIENCE = 5  # steps in a row that find no gain end a pass
 
 
@@ -50,7 +50,7 @@ class _Chooser:
         scores = max(FEWEST_SCORES, (1 - opponent.share) * step_work / opponent.score_work / LANES)
         self.calls = math.ceil(scores * opponent.score_work / CALL_WORK)
         self.scores_per_call = scores / self.calls
-        self.runs = int(np.clip(np.sqrt(scores), FEWEST_RUNS, MOST_RUNS))
+        self.runs = int(np.clip(RUNS_FACTOR * np.sqrt(scores), FEWEST_RUNS, MOST_RUNS))
 
     def next_swap(self, wiring: Wiring) -> np.ndarray:
         """A list of one swap, or of none if no gain was found."""
