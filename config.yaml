@@ -71,11 +71,12 @@ assess:
     - { path: "bundled:dolphins", group: social }
     - { path: "bundled:lesmis", group: social }
     - { path: "bundled:football", group: social }
-    - { path: "bundled:adjnoun", group: information }
-    - { path: "bundled:polbooks", group: information }
-    - { path: "bundled:polblogs", group: information }
-    - { path: "bundled:celegansneural", group: biological }
-    - { path: "bundled:serengeti-foodweb", group: biological }
+    - { path: "bundled:netscience", group: social }
+    - { path: "bundled:adjnoun", group: other }
+    - { path: "bundled:polbooks", group: other }
+    - { path: "bundled:celegansneural", group: other }
+    - { path: "bundled:serengeti-foodweb", group: other }
+    - { path: "bundled:power", group: other }
   groups: null # for networks without a `group`: `folders`, or a table of networks and their groups
   group_column: null # that table's column of groups, if it has several and none is called group
   densities: [] # at which to take weighted matrices, such as [0.05, 0.1, 0.2]

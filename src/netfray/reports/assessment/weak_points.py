@@ -9,11 +9,13 @@ from netfray.keynodes.effects import regained_by_sparing
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.posing import MAX_SIZE_FOR_LINKS
 from netfray.keynodes.problem import Problem
+from netfray.keynodes.search.served import served_set
+from netfray.keynodes.search.sets import best_set, swap_chain
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
 from netfray.networks.tables import link_names
 from netfray.reports.assessment.curves import measure_of
-from netfray.reports.assessment.work import KEY_LINKS_SHARE, KEY_NODES_SHARE, search_effort, size_of
+from netfray.reports.assessment.work import KEY_LINKS_SHARE, KEY_NODES_SHARE, search_effort, size_of, total_work
 
 LONGEST_LIST = 10
 NODES_PER_LISTED_ITEM = 10
@@ -34,10 +36,14 @@ def single_failures(net: Network, of_links: bool) -> pd.DataFrame:
 
 
 def key_nodes(net: Network, orders: list[np.ndarray], seed: int, effort: float = 1) -> pd.DataFrame:
-    """The few nodes whose joint loss leaves the least, and no more than as many from the start of any of `orders`."""
-    problem = Problem.plain(net, measure_of(net))
-    effort *= search_effort(problem, KEY_NODES_SHARE, has_budget=problem.objective != "served")
-    return _key_set(problem, [*orders, single_failures(net, of_links=False).node.to_numpy()], seed, effort)
+    """The few nodes whose joint loss leaves the least. The search for them goes on from these attacks' orders."""
+    problem, budget = Problem.plain(net, measure_of(net)), short_list_length(net)
+    worst_alone = single_failures(net, of_links=False).node.to_numpy()
+    starts = sorted(map(problem.legal, [*orders, worst_alone]), key=problem.score)
+    work = effort * KEY_NODES_SHARE * total_work(net)
+    if problem.objective == "served":
+        return _key_table(problem, served_set(problem, budget, work, seed, starts))
+    return _key_table(problem, best_set(problem, budget, starts, swap_chain, work, seed))
 
 
 def key_links(net: Network, seed: int, effort: float = 1) -> pd.DataFrame:
@@ -45,17 +51,17 @@ def key_links(net: Network, seed: int, effort: float = 1) -> pd.DataFrame:
     failures = single_failures(net, of_links=True)
     if not net.num_links or size_of(net) > MAX_SIZE_FOR_LINKS:
         return failures[:0].rename(columns={"lost": "effect"})
-    problem = Problem.of_links(net, measure_of(net))
-    return _key_set(problem, [failures.edge.to_numpy()], seed, effort * search_effort(problem, KEY_LINKS_SHARE))
+    problem, goal = Problem.of_links(net, measure_of(net)), Goal(min(short_list_length(net), net.num_links))
+    effort *= search_effort(problem, KEY_LINKS_SHARE)
+    starts = [problem.completed(failures.edge.to_numpy())]
+    return _key_table(problem, solve(problem, goal, effort, seed, starts, rivals=[]))
 
 
-def _key_set(problem: Problem, orders: list[np.ndarray], seed: int, effort: float) -> pd.DataFrame:
-    net = problem.network
-    budget = min(short_list_length(net), problem.removable)
-    starts = [problem.completed(order) for order in orders]
-    chosen = _without_idle(problem, solve(problem, Goal(budget), effort, seed, starts, rivals=[]))
+def _key_table(problem: Problem, chosen: np.ndarray) -> pd.DataFrame:
+    chosen = _without_idle(problem, chosen)
     left = problem.curve(problem.completed(chosen))[1 : len(chosen) + 1]
-    return _names(net, chosen, problem.is_about_links).assign(left=left, effect=regained_by_sparing(problem, chosen))
+    names = _names(problem.network, chosen, problem.is_about_links)
+    return names.assign(left=left, effect=regained_by_sparing(problem, chosen))
 
 
 def _without_idle(problem: Problem, chosen: np.ndarray) -> np.ndarray:

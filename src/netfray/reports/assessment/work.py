@@ -31,6 +31,6 @@ def total_work(net: Network) -> float:
     return max(LEAST_WORK, WORK_PER_SIZE * min(size, (LINEAR_UP_TO * size) ** 0.5))
 
 
-def search_effort(problem: Problem, share: float, has_budget: bool = False) -> float:
+def search_effort(problem: Problem, share: float) -> float:
     """The `effort` of `key_nodes` or `key_edges` that takes this share of the work, but no more than their default."""
-    return min(1, share * total_work(problem.network) / standard_work(problem, has_budget))
+    return min(1, share * total_work(problem.network) / standard_work(problem, has_budget=False))

@@ -26,6 +26,7 @@ def curves_figure(curves: pd.DataFrame, title: str, axis_name: str, shows_gaps: 
     """Each group's mean curve with its band. Those often coincide to the eye, so a second panel shows their gaps."""
     figure = Figure((WIDTH, 4.8 if shows_gaps else 3.2), dpi=DPI, layout="constrained")
     panels = figure.subplots(2, sharex=True, height_ratios=[3, 2]) if shows_gaps else [figure.subplots()]
+    curves = _within_range(curves)
     _draw_means(panels[0], curves, "fraction")
     panels[0].set(title=title, ylabel=axis_name, xlim=(0, 1), ylim=(0, 1.02))
     _add_legend(panels[0], curves.group)
@@ -44,7 +45,7 @@ def scores_by_density_figure(means: pd.DataFrame, tests: pd.DataFrame | None, ti
     """Each group's mean score with its band. A star marks a density at which the groups differ."""
     figure = Figure((WIDTH, 3.2), dpi=DPI, layout="constrained")
     panel = figure.subplots()
-    _draw_means(panel, means, "density", marker="o")
+    _draw_means(panel, _within_range(means), "density", marker="o")
     _add_legend(panel, means.group)
     if tests is not None:
         panel.margins(y=0.15)
@@ -70,6 +71,11 @@ def scores_by_group_figure(scores: pd.DataFrame, means: pd.DataFrame, title: str
     panel.set_xticks(range(len(means)), _short_names(means.group), parse_math=False, **slant)
     panel.set(title=title, ylabel="score", xlim=(-0.6, len(means) - 0.4))
     return _png(figure)
+
+
+def _within_range(means: pd.DataFrame) -> pd.DataFrame:
+    """The interval of a small group can reach far beyond the shares that are possible."""
+    return means.assign(low=means.low.clip(lower=0), high=means.high.clip(upper=1))
 
 
 def _draw_means(panel: Axes, means: pd.DataFrame, along: str, marker: str = "") -> None:

@@ -112,10 +112,12 @@ def _on_nodes(tables: Tables) -> Iterator[str]:
     )
     # Only networks on the same nodes, such as brains in one atlas, can share key nodes.
     if "key_nodes" in tables and networks.labels_digest.nunique() == 1 and networks.network.nunique() > 1:
-        counts = tables["key_nodes"].label.value_counts()[:MOST_NAMED]
+        key_nodes = tables["key_nodes"]
+        cuts_off_others = (key_nodes.effect * networks.nodes.iloc[0]).round() > 1
+        counts = key_nodes.label[cuts_off_others].value_counts()[:MOST_NAMED]
         if len(counts) and counts.iloc[0] > 1:
             nodes = _joined(f"{label} ({count / len(networks):.0%} of the time)" for label, count in counts.items())
-            yield f"Most often among a network's key nodes, whose joint loss does most harm: {nodes}."
+            yield f"The key nodes that most often help to cut others off are {nodes}."
 
 
 def _on_null_model(tables: Tables) -> Iterator[str]:
