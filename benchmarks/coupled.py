@@ -1,6 +1,6 @@
 """Two coupled layers: a whole curve beside SciPy, and the search beside MultiDismantler's published scores.
 
-./run python benchmarks/coupled.py DATA [curves] [dismantling] [--networks NAME...]
+./run python benchmarks/coupled.py DATA [curves] [dismantling] [generated] [--networks NAME...]
 
 DATA holds coupled/, with NAME-a.txt.gz, NAME-b.txt.gz and NAME-order.txt for each of the networks below. The score is
 the paper's: the sum of the largest mutually connected component after each removal, until only single nodes are left,
@@ -28,6 +28,8 @@ PUBLISHED = {
     "human": (18222, 0.027227),
 }
 CURVE_NODES = 18_000
+GENERATED_NODES, GENERATED_EFFORT = 1024, 0.3
+GENERATED = [(("er", 2), ("er", 2)), (("ba", 3), ("ba", 3)), (("sf", 4), ("er", 4)), (("lattice", 2), ("er", 3))]
 SAMPLED_STEPS = 200  # SciPy's time for a whole curve is estimated from this many removals, evenly spaced
 
 
@@ -109,7 +111,24 @@ def dismantling(data, names):
         }
 
 
-TABLES = {table.__name__: table for table in (curves, dismantling)}
+def generated(data, names):
+    """The search in two layers beside the search in the better layer alone, whose order then meets the cascade."""
+    search = partial(netfray.key_nodes, objective="largest_component", effort=GENERATED_EFFORT)
+    for kinds in GENERATED:
+        first, second = (
+            netfray.generate(family, GENERATED_NODES, edges_per_node, seed=seed)
+            for seed, (family, edges_per_node) in enumerate(kinds, start=100)
+        )
+        shuffled = np.random.default_rng(0).permutation(GENERATED_NODES)  # or two layers would share their hubs
+        layers = first, netfray.Network.from_edges(shuffled[second.edges], GENERATED_NODES)
+        yield {
+            "layers": " + ".join(f"{family} {edges_per_node}" for family, edges_per_node in kinds),
+            "one layer": min(papers_score(layers, search(layer).node.to_numpy()) for layer in layers),
+            "two layers": papers_score(layers, search(first, cascade="coupled", layer=layers[1]).node.to_numpy()),
+        }
+
+
+TABLES = {table.__name__: table for table in (curves, dismantling, generated)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -141,6 +141,17 @@ def test_a_node_that_only_one_layer_has_joins_and_connects_nothing():
     assert groups_by_label(couple(nx.path_graph("ab"), nx.path_graph("axb"))) == alone
 
 
+def test_labels_of_one_layer_alone_get_one_remark(caplog):
+    couple(nx.path_graph(4), nx.path_graph(4))
+    assert not caplog.messages
+    couple(nx.path_graph(4), nx.path_graph(range(1, 6)))
+    assert caplog.messages == [
+        "only the first layer has 1 label, such as that of the node 0; "
+        "only the second layer has 2 labels, such as that of the node 4; "
+        "such a node joins no group and connects nothing"
+    ]
+
+
 def test_layers_that_cannot_be_matched_are_refused():
     with pytest.raises(InputError, match="no label in common: one has the node 'a', and the other the node 0"):
         couple(nx.path_graph("abc"), nx.path_graph(3))

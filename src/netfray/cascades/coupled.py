@@ -1,5 +1,6 @@
 """Two networks that need each other (Buldyrev et al., Nature 464:1025, 2010)."""
 
+import logging
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from netfray.cascades.coupled_forests import Forests, Layers, remove_in_turn, re
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.compute import kernel, stop_if_abandoned
-from netfray.errors import InputError, option
+from netfray.errors import InputError, counted, option
 from netfray.networks.convert import as_network
 from netfray.networks.labels import label_index
 from netfray.networks.naming import Naming
@@ -146,8 +147,21 @@ def _on_nodes_of(net: Network, layer: Network) -> Network:
             f"the two layers have no label in common: one has {net.describe_node(0)}, "
             f"and the other {layer.describe_node(0)}"
         )
+    _remark_on_unmatched(net, layer, node_of)
     ends = node_of[layer.edges]
     return Network.from_edges(ends[(ends >= 0).all(axis=1)], net.num_nodes)
+
+
+def _remark_on_unmatched(net: Network, layer: Network, node_of: np.ndarray) -> None:
+    """That may be meant, or one file may count from 0 and the other from 1."""
+    only_first, only_second = np.setdiff1d(np.arange(net.num_nodes), node_of), np.flatnonzero(node_of < 0)
+    parts = [
+        f"only the {name} layer has {counted(len(nodes), 'label')}, such as that of {owner.describe_node(nodes[0])}"
+        for name, owner, nodes in [("first", net, only_first), ("second", layer, only_second)]
+        if len(nodes)
+    ]
+    if parts:
+        logging.getLogger("netfray").warning("; ".join([*parts, "such a node joins no group and connects nothing"]))
 
 
 def _matching_nodes(labels: np.ndarray, other_labels: np.ndarray) -> np.ndarray:
