@@ -146,8 +146,8 @@ def test_labels_of_one_layer_alone_get_one_remark(caplog):
     assert not caplog.messages
     couple(nx.path_graph(4), nx.path_graph(range(1, 6)))
     assert caplog.messages == [
-        "only the first layer has 1 label, such as that of the node 0; "
-        "only the second layer has 2 labels, such as that of the node 4; "
+        "the first layer has 1 node that the other lacks, like the node 0; "
+        "the second layer has 2 nodes that the other lacks, like the node 4; "
         "such a node joins no group and connects nothing"
     ]
 

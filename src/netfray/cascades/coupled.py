@@ -156,7 +156,7 @@ def _remark_on_unmatched(net: Network, layer: Network, node_of: np.ndarray) -> N
     """That may be meant, or one file may count from 0 and the other from 1."""
     only_first, only_second = np.setdiff1d(np.arange(net.num_nodes), node_of), np.flatnonzero(node_of < 0)
     parts = [
-        f"only the {name} layer has {counted(len(nodes), 'label')}, such as that of {owner.describe_node(nodes[0])}"
+        f"the {name} layer has {counted(len(nodes), 'node')} that the other lacks, like {owner.describe_node(nodes[0])}"
         for name, owner, nodes in [("first", net, only_first), ("second", layer, only_second)]
         if len(nodes)
     ]

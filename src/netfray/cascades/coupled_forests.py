@@ -1,8 +1,8 @@
 """Keeping the mutually connected components of two layers up to date while links are cut.
 
-Each node has a copy in each layer: 2 * node in the first, and 2 * node + 1 in the second. Each component of copies has
-a spanning tree, in which no copy ranks below its parent. A copy whose link to its parent is cut is an orphan. It
-searches for any copy of lower rank, which cannot be its descendant, and most searches end after a few links. If
+Each node has a replica in each layer: 2 * node in the first, and 2 * node + 1 in the second. Each component of replicas
+has a spanning tree, in which no replica ranks below its parent. A replica whose link to its parent is cut is an orphan.
+It searches for any replica of lower rank, which cannot be its descendant, and most searches end after a few links. If
 there is none, the search has listed a piece that has come loose, and that piece's links to the outside are cut in the
 other layer too.
 
@@ -24,9 +24,9 @@ CUTS, ORPHANS, CHANGED, SEARCHES, WORK = range(5)  # the entries of `Forests.cou
 
 
 class Layers(NamedTuple):
-    """Both layers as one network of copies. The links of the first layer come first."""
+    """Both layers as one network of replicas. The links of the first layer come first."""
 
-    ends: np.ndarray  # (links, 2) copies
+    ends: np.ndarray  # (links, 2) replicas
     starts: np.ndarray  # as in `Adjacency`
     targets: np.ndarray
     links: np.ndarray  # the link of each entry
@@ -34,27 +34,29 @@ class Layers(NamedTuple):
     @classmethod
     def of(cls, first: np.ndarray, second: np.ndarray, nodes: int) -> "Layers":
         """From each layer's (links, 2) nodes."""
-        return cls.of_copies(np.concatenate([2 * first, 2 * second + 1]), nodes)
+        return cls.of_replicas(np.concatenate([2 * first, 2 * second + 1]), nodes)
 
     @classmethod
-    def of_copies(cls, ends: np.ndarray, nodes: int) -> "Layers":
+    def of_replicas(cls, ends: np.ndarray, nodes: int) -> "Layers":
         ends = np.array(ends, np.uint32, order="C")
         owners_and_links = np.column_stack([ends.ravel(), np.arange(len(ends), dtype=np.uint32).repeat(2)])
-        return cls(ends, *compress(ends, 2 * nodes, True), compress(owners_and_links, 2 * nodes, False)[1])
+        starts, targets = compress(ends, 2 * nodes, True)
+        _, links = compress(owners_and_links, 2 * nodes, False)
+        return cls(ends, starts, targets, links)
 
 
 class Forests(NamedTuple):
-    """What is left of two layers. The arrays have an entry per copy, unless they are about links."""
+    """What is left of two layers. The arrays have an entry per replica, unless they are about links."""
 
     is_cut: np.ndarray  # for each link
     cuts: np.ndarray  # the links that were cut, in that order
     degrees: np.ndarray
     parent_links: np.ndarray
     ranks: np.ndarray
-    orphans: np.ndarray  # a stack, which may still hold a copy that has since been given a parent
+    orphans: np.ndarray  # a stack, which may still hold a replica that has since been given a parent
     is_changed: np.ndarray
-    changed: np.ndarray  # the copies whose parent or rank `restore` has to put back
-    last_search: np.ndarray  # the number of the last search that reached the copy
+    changed: np.ndarray  # the replicas whose parent or rank `restore` has to put back
+    last_search: np.ndarray  # the number of the last search that reached the replica
     reached_by: np.ndarray  # and by which link
     queue: np.ndarray
     counts: np.ndarray  # the lengths of those lists, the searches so far, and the links visited
@@ -62,22 +64,22 @@ class Forests(NamedTuple):
     @classmethod
     def settled(cls, layers: Layers) -> "Forests":
         """The layers once only the links within mutually connected components are left."""
-        links, copies = len(layers.ends), len(layers.starts) - 1
+        links, replicas = len(layers.ends), len(layers.starts) - 1
         forests = cls(
             is_cut=np.zeros(links, bool),
             cuts=np.empty(links, np.uint32),
             degrees=np.diff(layers.starts).astype(np.int32),
-            parent_links=np.full(copies, ORPHAN, np.int32),
-            ranks=np.zeros(copies, np.int32),
-            orphans=np.arange(copies + links, dtype=np.uint32),  # at first all copies; each cut can add one
-            is_changed=np.zeros(copies, bool),
-            changed=np.empty(copies, np.uint32),
-            last_search=np.zeros(copies, np.int64),
-            reached_by=np.empty(copies, np.int32),
-            queue=np.empty(copies, np.uint32),
+            parent_links=np.full(replicas, ORPHAN, np.int32),
+            ranks=np.zeros(replicas, np.int32),
+            orphans=np.arange(replicas + links, dtype=np.uint32),  # at first all replicas; each cut can add one
+            is_changed=np.zeros(replicas, bool),
+            changed=np.empty(replicas, np.uint32),
+            last_search=np.zeros(replicas, np.int64),
+            reached_by=np.empty(replicas, np.int32),
+            queue=np.empty(replicas, np.uint32),
             counts=np.zeros(WORK + 1, np.int64),
         )
-        forests.counts[ORPHANS] = copies
+        forests.counts[ORPHANS] = replicas
         settle(layers, forests)
         return forests
 
@@ -131,9 +133,9 @@ def restore(layers: Layers, forests: Forests, original: Forests) -> None:
         forests.degrees[layers.ends[link, 0]] += 1
         forests.degrees[layers.ends[link, 1]] += 1
     for index in range(forests.counts[CHANGED]):
-        copy = forests.changed[index]
-        forests.parent_links[copy], forests.ranks[copy] = original.parent_links[copy], original.ranks[copy]
-        forests.is_changed[copy] = False
+        replica = forests.changed[index]
+        forests.parent_links[replica], forests.ranks[replica] = original.parent_links[replica], original.ranks[replica]
+        forests.is_changed[replica] = False
     forests.counts[CUTS] = forests.counts[CHANGED] = 0
 
 
@@ -142,9 +144,9 @@ def loose_pieces(layers: Layers, forests: Forests, sizes: np.ndarray) -> int:
     """List the sizes of the components whose root is new since the copy was made, and return their number."""
     count = 0
     for index in range(forests.counts[CHANGED]):
-        copy = forests.changed[index]
-        if copy % 2 == 0 and forests.parent_links[copy] == ROOT:
-            _, sizes[count] = _search(layers, forests, copy, 0)
+        replica = forests.changed[index]
+        if replica % 2 == 0 and forests.parent_links[replica] == ROOT:
+            _, sizes[count] = _search(layers, forests, replica, 0)
             count += 1
     return count
 
@@ -174,35 +176,35 @@ def _cut(layers: Layers, forests: Forests, link: int) -> None:
         forests.counts[CUTS] += 1
         forests.counts[WORK] += 1
         for end in range(2):
-            copy = layers.ends[link, end]
-            forests.degrees[copy] -= 1
-            if forests.parent_links[copy] == link:
-                _set_parent(forests, copy, ORPHAN, forests.ranks[copy])
-                forests.orphans[forests.counts[ORPHANS]] = copy
+            replica = layers.ends[link, end]
+            forests.degrees[replica] -= 1
+            if forests.parent_links[replica] == link:
+                _set_parent(forests, replica, ORPHAN, forests.ranks[replica])
+                forests.orphans[forests.counts[ORPHANS]] = replica
                 forests.counts[ORPHANS] += 1
 
 
 @inlined
-def _set_parent(forests: Forests, copy: int, link: int, rank: int) -> None:
-    forests.parent_links[copy], forests.ranks[copy] = link, rank
-    if not forests.is_changed[copy]:
-        forests.is_changed[copy] = True
-        forests.changed[forests.counts[CHANGED]] = copy
+def _set_parent(forests: Forests, replica: int, link: int, rank: int) -> None:
+    forests.parent_links[replica], forests.ranks[replica] = link, rank
+    if not forests.is_changed[replica]:
+        forests.is_changed[replica] = True
+        forests.changed[forests.counts[CHANGED]] = replica
         forests.counts[CHANGED] += 1
 
 
 @inlined
 def _search(layers: Layers, forests: Forests, start: int, rank: int) -> tuple[int, int]:
-    """Search breadth first for a copy below this rank. Returns it, or `NOT_FOUND`, and the length of the queue."""
+    """Search breadth first for a replica below this rank. Returns it, or `NOT_FOUND`, and the length of the queue."""
     forests.counts[SEARCHES] += 1
     search, queue = forests.counts[SEARCHES], forests.queue
     queue[0], forests.last_search[start] = start, search
     head, tail, found = 0, 1, NOT_FOUND
     while head < tail and found == NOT_FOUND and forests.degrees[start]:
-        copy = queue[head]
+        replica = queue[head]
         head += 1
-        forests.counts[WORK] += layers.starts[copy + 1] - layers.starts[copy]
-        for entry in range(layers.starts[copy], layers.starts[copy + 1]):
+        forests.counts[WORK] += layers.starts[replica + 1] - layers.starts[replica]
+        for entry in range(layers.starts[replica], layers.starts[replica + 1]):
             other, link = layers.targets[entry], layers.links[entry]
             if not forests.is_cut[link] and forests.last_search[other] != search:
                 queue[tail], forests.last_search[other], forests.reached_by[other] = other, search, link
@@ -216,16 +218,16 @@ def _search(layers: Layers, forests: Forests, start: int, rank: int) -> tuple[in
 @inlined
 def _hang_path_from(layers: Layers, forests: Forests, lower: int, orphan: int) -> None:
     """The path by which the search went from `orphan` to `lower` joins the tree, all at the orphan's rank."""
-    copy, rank = np.int64(lower), forests.ranks[orphan]
-    while copy != orphan:
-        link = forests.reached_by[copy]
-        copy = np.int64(layers.ends[link, 0]) + layers.ends[link, 1] - copy  # the link's other end
-        _set_parent(forests, copy, link, rank)
+    replica, rank = np.int64(lower), forests.ranks[orphan]
+    while replica != orphan:
+        link = forests.reached_by[replica]
+        replica = np.int64(layers.ends[link, 0]) + layers.ends[link, 1] - replica  # the link's other end
+        _set_parent(forests, replica, link, rank)
 
 
 @inlined
 def _cut_off_in_other_layer(layers: Layers, forests: Forests, size: int) -> None:
-    """Cut the other layer's links that leave the piece in the queue. A node's two copies differ in their last bit."""
+    """Cut the other layer's links that leave the piece in the queue. A node's replicas differ in their last bit."""
     for index in range(size):
         twin = forests.queue[index] ^ 1
         if forests.degrees[twin]:
@@ -243,5 +245,5 @@ def _span_piece(layers: Layers, forests: Forests, size: int) -> None:
         _search(layers, forests, root, 0)  # no rank is below 0
     forests.reached_by[root] = ROOT
     for rank in range(size):
-        copy = forests.queue[rank]
-        _set_parent(forests, copy, forests.reached_by[copy], rank)
+        replica = forests.queue[rank]
+        _set_parent(forests, replica, forests.reached_by[replica], rank)

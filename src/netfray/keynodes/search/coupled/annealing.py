@@ -24,7 +24,7 @@ REMOVED = 2  # a node's fate is this, or the layer in which it is cut off: 0 or 
 
 # These were set by trials on generated pairs: random, scale-free, overlapping and with communities.
 TEMPERATURES = (0.45, 0.02)  # in the first stage and in the last, relative to the price of a removal
-TIME_TEMPERATURE = 0.3  # the share of the temperature for a move that changes no removal but in its time
+TIME_TEMPERATURE = 0.3  # the share of the temperature for a move that neither adds nor saves a removal
 LEAST_PRICE = 0.03  # keeps the last times, where removals are nearly free, from freezing at once
 FIRST_CLUSTER_LIMIT = 5
 # Ranges of the last limit, relative to the square root of the number of nodes. The score supposes that a cluster needs
@@ -35,7 +35,7 @@ STEP_POWER = 4  # a removal tries a time that is a random fraction, to this powe
 HIGHEST_COST = 1e3  # relative to the usual one. It keeps a node to the end, and so also stands for protection.
 
 BINS = 1024  # of time, in the tables of prices
-MOVE_WORK, ENTRY_WORK, STAGE_WORK = 15, 1, 60_000  # in links visited
+MOVE_WORK, STAGE_WORK = 15, 60_000  # the overheads, in links visited
 
 
 class State(NamedTuple):
@@ -74,14 +74,15 @@ def anneal(
     state, usual_cost = _all_removed(problem, linked, order), problem.plain.usual_cost
     nodes, entries = len(linked), len(state.neighbours.targets)
     scratch = Scratch(np.zeros(nodes, np.int64), np.empty(nodes, np.uint32), np.empty(entries, np.uint32))
-    stage_work = STAGE_WORK + SWEEPS_PER_STAGE * (MOVE_WORK * nodes + ENTRY_WORK * entries)
+    stage_work = STAGE_WORK + SWEEPS_PER_STAGE * (MOVE_WORK * nodes + entries)
     stages = max(FEWEST_STAGES, int(work / stage_work))
     limits = np.geomspace(FIRST_CLUSTER_LIMIT, log_uniform(clusters, rng) * nodes**0.5, stages)
     for temperature, limit in zip(np.geomspace(*TEMPERATURES, stages), limits, strict=True):
         stop_if_abandoned()
         _spread_evenly(state.times)
         prices = _prices(state, problem.plain.of_pairs)
-        typical_cost = np.median(np.append(state.costs[state.fates == REMOVED], usual_cost)).clip(usual_cost)
+        paid = state.costs[state.fates == REMOVED]
+        typical_cost = max(usual_cost, float(np.median(paid))) if len(paid) else usual_cost
         seed = rng.integers(2**63, dtype=np.uint64)
         _anneal(state, prices, scratch, limit, typical_cost * temperature, work / stages - STAGE_WORK, seed)
     return problem.plain.starting_with(linked[np.lexsort((state.times, state.fates != REMOVED))], order)
@@ -90,8 +91,8 @@ def anneal(
 def _all_removed(problem: CoupledProblem, linked: np.ndarray, order: np.ndarray) -> State:
     """The state in which these nodes, numbered anew, are all removed in this order."""
     cascade, plain = problem
-    copies = cascade.layers.ends[~cascade.forests.is_cut]
-    starts, targets = Adjacency.from_arcs(2 * np.searchsorted(linked, copies // 2) + copies % 2, 2 * len(linked), True)
+    replicas = cascade.layers.ends[~cascade.forests.is_cut]
+    starts, targets = Adjacency.from_arcs(2 * np.searchsorted(linked, replicas // 2) + replicas % 2, 2 * len(linked), True)
     costs = np.where(plain.protected, np.inf, plain.costs).clip(max=HIGHEST_COST * problem.plain.usual_cost)
     fates, times = np.full(len(linked), REMOVED, np.int8), places_in(order)[linked].astype(float)
     return State(Adjacency(starts, targets // 2), costs[linked], fates, times)
@@ -115,7 +116,11 @@ def _prices(state: State, of_pairs: bool) -> Prices:
 def _anneal(
     state: State, prices: Prices, scratch: Scratch, limit: float, temperature: float, work: float, seed: Word
 ) -> None:
-    """Propose a new fate and time for one node after another, by Metropolis's rule, until the work is done."""
+    """Propose a new fate and time for one node after another, until the work is done.
+
+    A move is made if the score rises by less than is `tolerated`, which is Metropolis's rule. Its `fraction` is a
+    random number that chooses the time.
+    """
     scratch.last_move[:] = move = 0
     while move == 0 or work > 0:
         for node in range(len(state.fates)):
@@ -128,7 +133,7 @@ def _anneal(
                 visited = _try_removal(state, prices, node, fraction, tolerated)
             else:
                 visited = _try_cutting_off(state, prices, scratch, node, fate, limit, move, fraction, tolerated)
-            work -= MOVE_WORK + ENTRY_WORK * visited
+            work -= MOVE_WORK + visited
 
 
 @inlined
@@ -207,16 +212,16 @@ def _list_cluster(
 ) -> tuple[int, int, float]:
     """List the node's cluster and its neighbours. Returns how many there are of each, and when the last neighbour goes.
 
-    The size is 0 if the move is given up: if the cluster is over the limit or, for one that `exists` already, if this
-    is not its lowest node. Else a cluster would be listed once for each of its members in every sweep.
+    A size of 0 gives the move up. That happens if the cluster is over the limit, or if it `exists` already and this is
+    not its lowest node: a cluster needs one move in a sweep, and not one for each member.
     """
     (starts, targets), _, fates, times = state
     scratch.members[0], scratch.last_move[node] = node, move
     head, size, listed, earliest = 0, 1, 0, 0.0
     while head < size:
-        copy = 2 * scratch.members[head] + layer
+        replica = 2 * scratch.members[head] + layer
         head += 1
-        for entry in range(starts[copy], starts[copy + 1]):
+        for entry in range(starts[replica], starts[replica + 1]):
             other = targets[entry]
             if fates[other] != layer:
                 scratch.related[listed] = other
@@ -242,9 +247,9 @@ def _list_dependants(
     (starts, targets), _, fates, times = state
     latest, visited = 1.0, 0
     for index in range(size):
-        copy = 2 * scratch.members[index] + other_layer
-        visited += starts[copy + 1] - starts[copy]
-        for entry in range(starts[copy], starts[copy + 1]):
+        replica = 2 * scratch.members[index] + other_layer
+        visited += starts[replica + 1] - starts[replica]
+        for entry in range(starts[replica], starts[replica + 1]):
             other = targets[entry]
             if fates[other] == other_layer:
                 scratch.related[listed] = other

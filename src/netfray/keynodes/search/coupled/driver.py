@@ -25,9 +25,9 @@ LEAST_WORK = 1e8  # at effort 1: with less, the overheads would leave a tiny pai
 # These were set by trials on generated pairs.
 TRIALS_SHARE, MAIN_SHARE, GROUPS_SHARE, POLISHING_SHARE = 0.12, 0.48, 0.15, 0.25  # of the work
 NEARLY = 1.04  # a kind of order goes on if its trial is within this factor of the best
-# Polishing gains little after this much work for each squared size. A small pair can afford that several times over,
-# and then gives up to two thirds of the main share to fresh starts.
-RESTART_WORK, MOST_RESTARTS = 150, 32
+# One chain of polishing gains little after this much work, times the square of nodes + links. A pair that is small
+# enough to afford that gives a part of the main share to fresh chains.
+RESTART_WORK, RESTARTS_SHARE, MOST_RESTARTS = 150, 0.32, 32
 GROUP_SIZES = np.array([0.75, 0.5, 0.3, 0.15])  # the shares of the intact giant at which the groups are searched anew
 SMALLEST_GROUP = 8
 LEAST_GROUP_WORK = 2e7  # a group that would get less is left as it is
@@ -76,15 +76,16 @@ def _best_of_all_kinds(problem: CoupledProblem, jobs: Jobs, start: np.ndarray) -
     suited = [maker for maker, score in zip(MAKERS, scores, strict=True) if score <= NEARLY * min(scores)]
     orders, share = [start, *trials], MAIN_SHARE
 
-    restart_share = RESTART_WORK * (len(start) + len(problem.cascade.layers.ends)) ** 2 / jobs.work
-    if restarts := min(MOST_RESTARTS, int(2 / 3 * share / restart_share)):
+    restart_work = RESTART_WORK * (len(start) + len(problem.cascade.layers.ends)) ** 2
+    if restarts := min(MOST_RESTARTS, int(RESTARTS_SHARE * jobs.work / restart_work)):
         polishers = [partial(polish, problem, orders[run % len(orders)]) for run in range(restarts)]
-        orders += jobs.run(2 / 3 * share, polishers)
-        share /= 3
+        orders += jobs.run(RESTARTS_SHARE, polishers)
+        share -= RESTARTS_SHARE
 
     for maker in suited:
         job = maker.job(problem, min(orders, key=problem.score))
-        orders += jobs.run(share / len(suited), [job] * max(1, maker.runs // min(2, len(suited))))
+        runs = maker.runs if len(suited) == 1 else max(1, maker.runs // 2)  # so that the runs do not get too short
+        orders += jobs.run(share / len(suited), [job] * runs)
     return min(orders, key=problem.score)
 
 

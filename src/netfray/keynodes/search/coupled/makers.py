@@ -20,6 +20,7 @@ from netfray.keynodes.search.jobs import LANES, Job
 from netfray.progress import listening
 
 POLISHING_SHARE = 0.15  # of a job's work, as in the search in one layer
+BETWEENNESS_WORK = 3 * ROUGH_BETWEENNESS_WORK  # for each node and edge: what that attack takes in all
 
 
 class Maker(NamedTuple):
@@ -39,7 +40,7 @@ class Maker(NamedTuple):
 def _order_in_layer(layer: int, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
     """A short search would not try betweenness itself, and so miss the cuts between communities."""
     in_layer, starts = problem.in_layer(layer), [order]
-    betweenness_work = 3 * ROUGH_BETWEENNESS_WORK * in_layer.network_size
+    betweenness_work = BETWEENNESS_WORK * in_layer.network_size
     if work > betweenness_work:
         starts.append(rough_betweenness_orders(in_layer.net, 1, rng)[0])
         work = max(work - betweenness_work, work / 2)

@@ -78,8 +78,8 @@ def _stretches(problem: CoupledProblem, order: np.ndarray, length: float, work: 
     link_steps = cascade.link_steps(order[:steps], of_edges=False)
     by_step = np.argsort(link_steps, kind="stable")
     link_bounds = np.searchsorted(link_steps[by_step], bounds, side="right")
-    copies = cascade.layers.ends[by_step]
-    links = CutLinks(copies[:, 0] % 2, *_groups_after_stretches(copies // 2, link_bounds, len(order)))
+    replicas = cascade.layers.ends[by_step]
+    links = CutLinks(replicas[:, 0] % 2, *_groups_after_stretches(replicas // 2, link_bounds, len(order)))
     tasks = []
     for index, share in enumerate(weights / weights.sum()):
         first, end = bounds[index : index + 2]
@@ -107,9 +107,9 @@ def _rearranged(plain: Problem, task: Task, rng: Generator) -> np.ndarray:
 def _contracted(links: CutLinks) -> tuple[np.ndarray, np.ndarray, Layers]:
     """The groups that these links touch, their sizes, and the layers between them, with each link once."""
     nodes, first_places, ends = np.unique(links.groups, return_index=True, return_inverse=True)
-    copies = 2 * np.sort(ends.reshape(-1, 2), axis=1) + links.layers[:, None]
-    _, distinct = np.unique(copies[:, 0] * 2 * len(nodes) + copies[:, 1], return_index=True)
-    return nodes, links.masses.ravel()[first_places], Layers.of_copies(copies[distinct], len(nodes))
+    replicas = 2 * np.sort(ends.reshape(-1, 2), axis=1) + links.layers[:, None]
+    _, distinct = np.unique(replicas[:, 0] * 2 * len(nodes) + replicas[:, 1], return_index=True)
+    return nodes, links.masses.ravel()[first_places], Layers.of_replicas(replicas[distinct], len(nodes))
 
 
 @kernel

@@ -34,13 +34,13 @@ class CoupledProblem(NamedTuple):
 
     def in_layer(self, layer: int) -> Problem:
         """The problem in the first layer, 0, or the second, 1, with the links that hold in the intact pair."""
-        copies = self.cascade.layers.ends[~self.cascade.forests.is_cut]
-        return self.in_one_layer(copies[copies[:, 0] % 2 == layer] // 2)
+        replicas = self.cascade.layers.ends[~self.cascade.forests.is_cut]
+        return self.in_one_layer(replicas[replicas[:, 0] % 2 == layer] // 2)
 
     def along(self, order: np.ndarray) -> Problem:
         """A problem in one layer whose components, along this order of all nodes, are the mutually connected ones.
 
-        Its network joins both ends of each link to the node whose removal cuts that link.
+        Its network links both ends of each link to the node whose removal cuts that link.
         """
         net = self.cascade.net
         steps = self.cascade.link_steps(order, of_edges=False)[: net.num_links]

@@ -22,6 +22,8 @@ COOLING = 0.05  # the last temperature, relative to the first
 NEEDED_SHARE = 0.5  # of the moves, for nodes that are not idle; the others choose among all nodes
 CONTESTANTS = 4  # for such a choice, which takes the one with most links
 
+LEAST_PAIRS = 1e-6  # what a removal that leaves no pair is charged for, to tell it from an idle one
+
 
 class Stretch(NamedTuple):
     """Two layers that come apart completely once all nodes of the sequence have gone."""
@@ -116,10 +118,9 @@ def join_groups(parents: np.ndarray, sizes: np.ndarray, first: int, second: int)
 
 @inlined
 def _charge(stretch: Stretch, node: int, group_size: float, pairs_after: float) -> float:
-    """A removal that leaves no pair is charged next to nothing, which tells it from an idle one."""
     amount = group_size - 1.0
     if stretch.of_pairs and group_size > 1:
-        amount = max(pairs_after, 1e-6)
+        amount = max(pairs_after, LEAST_PAIRS)
     return stretch.costs[node] * amount
 
 
