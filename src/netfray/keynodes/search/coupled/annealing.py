@@ -92,7 +92,9 @@ def _all_removed(problem: CoupledProblem, linked: np.ndarray, order: np.ndarray)
     """The state in which these nodes, numbered anew, are all removed in this order."""
     cascade, plain = problem
     replicas = cascade.layers.ends[~cascade.forests.is_cut]
-    starts, targets = Adjacency.from_arcs(2 * np.searchsorted(linked, replicas // 2) + replicas % 2, 2 * len(linked), True)
+    starts, targets = Adjacency.from_arcs(
+        2 * np.searchsorted(linked, replicas // 2) + replicas % 2, 2 * len(linked), True
+    )
     costs = np.where(plain.protected, np.inf, plain.costs).clip(max=HIGHEST_COST * problem.plain.usual_cost)
     fates, times = np.full(len(linked), REMOVED, np.int8), places_in(order)[linked].astype(float)
     return State(Adjacency(starts, targets // 2), costs[linked], fates, times)
