@@ -1,9 +1,6 @@
 """`netfray report`."""
 
-import logging
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +13,7 @@ from netfray.cli.flags import Seed
 from netfray.cli.network_file import NetworkFile
 from netfray.errors import as_flag
 from netfray.formats.outputs import check_outputs
+from netfray.formats.remarks import collected_remarks
 from netfray.networks.naming import Naming
 from netfray.reports.assessment.analysis import assess
 from netfray.reports.page.writing import Origin, write_page
@@ -46,7 +44,7 @@ def command(
     source: NetworkFile = context.obj
     check_outputs(output, plot=plot, inputs=[*source.paths, layer])
     seed = whole_seed(seed)
-    with _collected_remarks() as reading:
+    with collected_remarks() as reading:
         name, net = source.read_one()
         settings = Settings(tolerance, capacity, provider, needs, read_layer(source, layer))
     if source.largest_component:
@@ -60,19 +58,3 @@ def command(
     for sentence in sentences:
         print(textwrap.fill(sentence, LINE_WIDTH, initial_indent="- ", subsequent_indent="  "))
     print(f"\nThe page is in {output}.")
-
-
-@contextmanager
-def _collected_remarks() -> Iterator[list[str]]:
-    """What the readers say about a file. It still reaches the terminal."""
-    logger, remarks = logging.getLogger("netfray"), []
-
-    def collect(record: logging.LogRecord) -> bool:
-        remarks.append(record.getMessage())
-        return True
-
-    logger.addFilter(collect)
-    try:
-        yield remarks
-    finally:
-        logger.removeFilter(collect)

@@ -20,6 +20,12 @@ ATTACK_TITLES = {
     "degree": ("Degree attack", "Each step takes the node with the most neighbours left."),
     "random": ("Random failures", "Nodes fail in a random order."),
 }
+ATTACK_PHRASES = {
+    "search": "the optimised attack",
+    "betweenness": "the betweenness attack",
+    "degree": "the degree attack",
+    "random": "random failures",
+}
 MEASURE_TITLES = {
     "served": "demand served",
     "largest_component": "largest connected part",
@@ -76,14 +82,14 @@ class Wording:
         """A node or a link, such as "node 7" or "the link between 7 and 9"."""
         if not of_links:
             return f"node {quoted(self.net.labels[index])}"
-        return f"link {self.link(index)}" if self._ids is not None else f"the link {self.link(index)}"
+        return f"link {self.link(index)}" if self.link_ids is not None else f"the link {self.link(index)}"
 
     def link(self, index: int) -> str:
         """Its id, or else its ends."""
-        return self.between(*self.net.links[index]) if self._ids is None else quoted(self._ids[index])
+        return self.between(*self.net.links[index]) if self.link_ids is None else quoted(self.link_ids[index])
 
     @cached_property
-    def _ids(self) -> np.ndarray | None:
+    def link_ids(self) -> np.ndarray | None:
         """A multigraph's keys repeat, and so name no link."""
         ids = link_names(self.net).get("id")
         return ids.to_numpy() if ids is not None and ids.is_unique else None

@@ -36,20 +36,23 @@ def save_picture(path: Path, title: str, assessment: Assessment, view: View, pla
     _draw_lines(axes, view, standing, color=style.GREY, zorder=0, **faint)
     for state, mark in MARKS.items():
         if frame.counts[state]:
-            points = view.points[frame.states == state]
-            area = (POINTS_PER_PIXEL * style.dot_size(dots, state)) ** 2
-            axes.scatter(
-                points.real,
-                points.imag,
-                area,
-                mark.colour,
+            _draw_dots(
+                axes,
+                view.points[frame.states == state],
+                style.dot_size(dots, state),
+                color=mark.colour,
                 marker=mark.matplotlib_marker,
                 linewidths=1.5 if state == State.REMOVED else 0,
                 label=f"{frame.counts[state]:,} {mark.caption}",
             )
-    _draw_lines(axes, view, frame.lost_lines, color=style.VERMILION, lw=3, label="lost links")
+    _draw_lines(axes, view, frame.lost_lines, color=style.VERMILION, lw=2, zorder=0.5, label="lost links")
+    if len(frame.lost_lines) <= style.MOST_CROSSES:
+        middles = view.points[frame.lost_lines].mean(axis=1)
+        _draw_dots(axes, middles, style.CROSS_SIZE, color=style.VERMILION, marker="x", linewidths=2)
     suggested = view.lines_of(suggested_pairs(assessment))
-    _draw_lines(axes, view, suggested, color=style.GREEN, lw=2, ls="--", label="suggested links")
+    _draw_lines(axes, view, suggested, color=style.GREEN, lw=1.5, ls="--", label="suggested links")
+    ring = style.dot_size(dots) + style.RING_MARGIN
+    _draw_dots(axes, view.points[suggested.ravel()], ring, color="none", edgecolors=style.GREEN, linewidths=1.4)
 
     figure.suptitle(shortened(title, LONGEST_TITLE), parse_math=False)
     caption = textwrap.fill(f"{play.title}. {frame.caption} {view.caption}", CAPTION_WIDTH)
@@ -60,6 +63,10 @@ def save_picture(path: Path, title: str, assessment: Assessment, view: View, pla
             handle.set_sizes([LEGEND_MARK_AREA])
     with replacing(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower())
+
+
+def _draw_dots(axes: Axes, points: np.ndarray, size: float, **look: Any) -> None:
+    axes.scatter(points.real, points.imag, s=(POINTS_PER_PIXEL * size) ** 2, **look)
 
 
 def _draw_lines(axes: Axes, view: View, lines: np.ndarray, **look: Any) -> None:

@@ -20,7 +20,7 @@ MOST_FRAMES, FEWEST_FRAMES = 100, 20
 FRAME_WORK = 20_000_000  # frames * (nodes + links)
 # An attack is over once it leaves this share of what there was.
 COLLAPSED = 0.02
-# A node is short of supply once it gets this much less of its demand than in the intact network.
+# A node is short of supply once its component meets this much less of its demand than in the intact network.
 SHORTFALL = 0.005
 
 
@@ -145,7 +145,7 @@ class Playback:
         states = np.full(net.num_nodes, State.WORKING, np.uint8)
         if self.assessment.measure == "served":
             shortfalls = shares_served(net, self.intact) - shares_served(net, components)
-            states[(shortfalls > SHORTFALL) & (net.demand > 0)] = State.SHORT
+            states[shortfalls > SHORTFALL] = State.SHORT
         states[cut_off_nodes(net, self.intact, components)] = State.CUT_OFF
         states[loss.nodes] = State.REMOVED
         states[failed] = State.FAILED

@@ -7,7 +7,7 @@ import numpy as np
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Each state also has a shape of its own.
 BLUE, SKY_BLUE, ORANGE, VERMILION, GREEN, BLACK = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#009E73", "#1c2329"
-GREY = "#8a959d"
+PURPLE, GREY = "#CC79A7", "#8a959d"
 
 # The colour of each attack's curve, and the lengths of its dashes and gaps.
 CURVES = {
@@ -16,6 +16,10 @@ CURVES = {
     "degree": (SKY_BLUE, []),
     "random": (BLUE, [2, 3]),
 }
+
+# A link can be too short to see. So a suggested one has a ring at each end and, among few, a lost one has a cross.
+RING_MARGIN, CROSS_SIZE = 6, 12  # pixels
+MOST_CROSSES = 20
 
 
 class State(IntEnum):
@@ -39,7 +43,7 @@ class Mark(NamedTuple):
 
 MARKS = {
     State.WORKING: Mark("working", BLUE, "circle", "o", "●", 1),
-    State.SHORT: Mark("short of supply", SKY_BLUE, "triangle", "^", "▲", 1.2),
+    State.SHORT: Mark("short of supply", PURPLE, "triangle", "^", "▲", 1.2),
     State.CUT_OFF: Mark("cut off", ORANGE, "square", "s", "■", 0.95),
     State.FAILED: Mark("failed in the cascade", VERMILION, "diamond", "D", "◆", 1.5),
     State.REMOVED: Mark("removed", BLACK, "x", "x", "✕", 1.3),
@@ -48,8 +52,8 @@ MARKS = {
 
 def dot_size(dots: int, state: State = State.WORKING) -> float:
     """In pixels: the dots cover about the same share of any map, but a removed node always stands out."""
-    size = MARKS[state].scale * float(np.clip(200 / np.sqrt(dots), 2, 10))
-    return max(size, 7) if state == State.REMOVED else size
+    size = MARKS[state].scale * float(np.clip(170 / np.sqrt(dots), 2, 10))
+    return max(size, 9) if state == State.REMOVED else size
 
 
 def line_opacity(lines: int) -> float:
@@ -58,4 +62,4 @@ def line_opacity(lines: int) -> float:
 
 
 def line_width(dots: int) -> float:
-    return float(np.clip(dot_size(dots) / 4, 0.6, 1.2))
+    return float(np.clip(dot_size(dots) / 3, 0.6, 1.2))

@@ -15,7 +15,7 @@ from netfray.reports.maps import style
 from netfray.reports.maps.playback import collapse_of, suggested_pairs, telling_steps
 from netfray.reports.maps.style import MARKS, State
 from netfray.reports.maps.view import View
-from netfray.reports.wording import ATTACK_TITLES, Wording
+from netfray.reports.wording import ATTACK_TITLES, Wording, halved_at
 
 CURVE_POINTS = 400
 # A collapse within this share of the nodes is too narrow to read, and gets a closer view.
@@ -41,7 +41,8 @@ def charts_of(assessment: Assessment, view: View) -> dict[str, Any]:
     charts = {"map": _map(assessment, view), "progress": _progress(), "curves": _curves(assessment, wording, nodes)}
     collapse = collapse_of(assessment.attacks["search"].curve)
     if collapse < NARROW * nodes:
-        charts["close-up"] = _curves(assessment, wording, 2 * collapse)
+        end = max(2 * collapse, halved_at(assessment.attacks["degree"].curve))
+        charts["close-up"] = _curves(assessment, wording, end)
         charts["close-up"].xaxis.axis_label = "nodes removed: the start, up close"
     if assessment.null is not None:
         charts["null-scores"] = _null_scores(assessment.null)
@@ -50,29 +51,30 @@ def charts_of(assessment: Assessment, view: View) -> dict[str, Any]:
 
 def _map(assessment: Assessment, view: View) -> figure:
     """Links lie on one canvas and nodes on another, the overlay, so that Bokeh can draw the nodes alone."""
-    zoom = WheelZoomTool(modifiers={"ctrl": True}, zoom_on_axis=False)
+    zoom = WheelZoomTool(modifiers={"ctrl": True}, visible=False)
     chart = figure(sizing_mode="stretch_both", match_aspect=True, tools=["pan", zoom, "zoom_in", "zoom_out", "reset"])
     chart.update(outline_line_color=None, min_border=0, toolbar_location="above", lod_threshold=None)
     chart.toolbar.update(logo=None, active_scroll=zoom)
     chart.axis.visible = chart.grid.visible = False
 
-    dots = len(view.nodes)
-    chart.segment(
-        source=_segments(view, view.lines[:0], "lines"),
-        line_color=style.GREY,
-        line_alpha=style.line_opacity(len(view.lines)),
-        line_width=style.line_width(dots),
-    )
-    on_top: dict[str, Any] = {"level": "overlay"}
+    dots, opacity = len(view.nodes), style.line_opacity(len(view.lines))
+    chart.segment(source=_no_lines("lines"), color=style.GREY, alpha=opacity, line_width=style.line_width(dots))
+    chart.segment(source=_no_lines("lost lines"), color=style.VERMILION, line_width=2.5, level="overlay")
     for state, mark in MARKS.items():
-        source = ColumnDataSource({"x": [], "y": []})
-        outline = {"line_width": 2} if state == State.REMOVED else {"line_color": None}
-        size = style.dot_size(dots, state)
-        dots_of_state = chart.scatter(source=source, marker=mark.bokeh_marker, size=size, color=mark.colour, **outline)
-        dots_of_state.update(level="overlay", name=f"state {state.value}")
-    chart.segment(source=_segments(view, view.lines[:0], "lost lines"), color=style.VERMILION, line_width=4, **on_top)
-    suggested = _segments(view, view.lines_of(suggested_pairs(assessment)))
-    chart.segment(source=suggested, color=style.GREEN, line_width=3, line_dash=[7, 3], name="suggested", **on_top)
+        layer = chart.scatter([], [], marker=mark.bokeh_marker, color=mark.colour, name=f"state {state.value}")
+        layer.glyph.update(size=style.dot_size(dots, state), line_width=2 if state == State.REMOVED else 0)
+        layer.level = "overlay"
+    crosses = ColumnDataSource({"x": [], "y": []}, name="crosses")
+    chart.scatter(
+        source=crosses, marker="x", size=style.CROSS_SIZE, color=style.VERMILION, line_width=3, level="overlay"
+    )
+
+    ends = view.points[view.lines_of(suggested_pairs(assessment))]
+    look = {"line_color": style.GREEN, "line_width": 2, "level": "overlay"}
+    (x0, x1), (y0, y1) = ends.T.real, ends.T.imag
+    chart.segment(x0, y0, x1, y1, line_dash=[7, 3], name="suggested links", **look)
+    ring = style.dot_size(dots) + style.RING_MARGIN
+    chart.scatter(ends.real.ravel(), ends.imag.ravel(), size=ring, fill_color=None, name="suggested ends", **look)
 
     # The ranges follow two hidden corners, and so stay as they are whatever is played.
     corners = chart.scatter([0, view.points.real.max()], [0, view.points.imag.max()], size=0, color=None)
@@ -80,14 +82,13 @@ def _map(assessment: Assessment, view: View) -> figure:
     return chart
 
 
-def _segments(view: View, lines: np.ndarray, name: str | None = None) -> ColumnDataSource:
-    starts, ends = view.points[lines].T
-    return ColumnDataSource({"x0": starts.real, "y0": starts.imag, "x1": ends.real, "y1": ends.imag}, name=name)
+def _no_lines(name: str) -> ColumnDataSource:
+    return ColumnDataSource({"x0": [], "y0": [], "x1": [], "y1": []}, name=name)
 
 
 def _plain_chart(**ranges: Any) -> figure:
     chart = figure(sizing_mode="stretch_both", tools="", toolbar_location=None, outline_line_color=None, **ranges)
-    chart.min_border_right = 20
+    chart.update(min_border_right=20, min_border_top=14)
     chart.grid.grid_line_color = GRID_COLOUR
     for axis in chart.axis:
         axis.update(**AXIS_STYLE)
@@ -105,6 +106,7 @@ def _curve_chart(end: int) -> figure:
 def _progress() -> figure:
     """The curve beside the map, with a dot where the slider stands."""
     chart = _curve_chart(1)
+    chart.xaxis.major_label_overrides = {-1: "intact"}  # a cascade's round 0 is the loss that sets it off
     whole, so_far, now = (ColumnDataSource({"x": [], "y": []}, name=name) for name in ("whole", "so far", "now"))
     chart.line(source=whole, color=style.GREY, line_width=1.5)
     chart.line(source=so_far, color=style.BLUE, line_width=3)

@@ -54,7 +54,7 @@ function show(index) {
   if (data.linesChange) {
     part("map", "lines").data = segments(data.lines, (dot) => states[dot] < data.firstLostState);
   }
-  part("map", "lost lines").data = segments(frame.lostLines);
+  drawLostLines(segments(frame.lostLines));
   drawProgress(frame.step);
 }
 
@@ -90,6 +90,13 @@ function segments(ends, stands = () => true) {
     }
   }
   return columns;
+}
+
+function drawLostLines(lines) {
+  const middles = (starts, ends) => starts.map((start, line) => (start + ends[line]) / 2);
+  const crosses = { x: middles(lines.x0, lines.x1), y: middles(lines.y0, lines.y1) };
+  part("map", "lost lines").data = lines;
+  part("map", "crosses").data = crosses.x.length <= data.mostCrosses ? crosses : { x: [], y: [] };
 }
 
 function drawProgress(step) {
@@ -164,7 +171,7 @@ slider.addEventListener("input", () => {
 element("run").addEventListener("click", () => (timer === null ? start() : stop()));
 element("plays").addEventListener("change", (event) => choose(event.target.value));
 element("show-suggested")?.addEventListener("change", (event) => {
-  part("map", "suggested").visible = event.target.checked;
+  part("map", "suggested links").visible = part("map", "suggested ends").visible = event.target.checked;
 });
 charts.map.model.on_event("mousemove", point);
 charts.map.model.on_event("tap", point);
@@ -175,7 +182,7 @@ window.addEventListener("beforeprint", takeSnapshots);
 if (matchMedia("(pointer: coarse)").matches) {
   charts.map.model.toolbar.setv({ active_drag: null, active_scroll: null });
 }
-for (const { glyph } of dotLayers) {
+for (const { glyph } of [...dotLayers, part("map", "suggested ends")]) {
   glyph.size = { value: glyph.size.value * Math.min(1, Math.sqrt(element("map").clientWidth / FULL_MAP_WIDTH)) };
 }
 if (!data.linesChange) {

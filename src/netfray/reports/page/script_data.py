@@ -6,7 +6,7 @@ import numpy as np
 
 from netfray.reports.assessment.results import Assessment
 from netfray.reports.maps.playback import Play, telling_steps
-from netfray.reports.maps.style import MARKS, State
+from netfray.reports.maps.style import MARKS, MOST_CROSSES, State
 from netfray.reports.maps.view import View
 from netfray.reports.page.charts import CURVE_POINTS, charts_of
 from netfray.reports.wording import Wording
@@ -29,6 +29,7 @@ def script_data(assessment: Assessment, view: View, plays: list[Play]) -> dict[s
         "linesChange": len(view.lines) <= MOST_CHANGING_LINES,
         "states": [mark.caption for mark in MARKS.values()],
         "firstLostState": State.FAILED.value,
+        "mostCrosses": MOST_CROSSES,
         "plays": [_play(play) for play in plays],
     }
 

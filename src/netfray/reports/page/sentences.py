@@ -7,7 +7,7 @@ import numpy as np
 from netfray.errors import counted
 from netfray.reports.assessment.results import Assessment
 from netfray.reports.maps.playback import failures_per_round
-from netfray.reports.wording import Wording, halved_at, listed, percent, quoted
+from netfray.reports.wording import ATTACK_PHRASES, Wording, halved_at, listed, percent, quoted
 
 # The share of the nodes that an attack needs to halve a network. A complete network takes 50%, and a random one with
 # four links at each node about 20%.
@@ -16,12 +16,6 @@ EASY_TO_BREAK, HARD_TO_BREAK = 0.05, 0.3
 FAR_MORE = 2
 NAMED_KEY_NODES = 3
 ROUNDING = 1e-9  # a loss below this is none
-ATTACK_PHRASES = {
-    "random": "random failures",
-    "degree": "the degree attack",
-    "betweenness": "the betweenness attack",
-    "search": "the optimised attack",
-}
 
 
 class Sentence(NamedTuple):
@@ -72,7 +66,7 @@ def fewest_to_halve(assessment: Assessment) -> int:
 def _attack(assessment: Assessment, wording: Wording) -> str:
     fewest, nodes = fewest_to_halve(assessment), assessment.net.num_nodes
     amount = f"{fewest:,} of its {nodes:,} nodes ({percent(fewest / nodes)})"
-    if fewest < min(halved_at(attack.order_curve) for attack in assessment.attacks.values()) and fewest > 1:
+    if 1 < fewest < min(halved_at(attack.order_curve) for attack in assessment.attacks.values()):
         amount = f"{fewest} key nodes of its {nodes:,} ({percent(fewest / nodes)})"
     if fewest == 1 or fewest / nodes <= EASY_TO_BREAK:
         return f"The network is easy to break on purpose: losing just {amount} can halve the {wording.title}."
@@ -99,26 +93,30 @@ def _is_harmful(lost: float, removed_nodes: int, wording: Wording) -> bool:
 def _single_failures(assessment: Assessment, wording: Wording) -> str:
     node, links = next(assessment.node_failures.itertuples()), assessment.link_failures
     if _is_harmful(node.lost, 1, wording):
-        first = f"The worst node to lose is {quoted(node.label)}: {wording.lost(node.lost)}"
+        first = f"The worst single failure is that of node {quoted(node.label)}: {wording.lost(node.lost)}"
     elif assessment.measure == "served":
         first = "No single node's failure costs any demand"
     else:
         first = "No single node's failure costs the largest connected part more than that node"
+    if assessment.cascade is not None:
+        first = f"If nothing spreads, {first[0].lower()}{first[1:]}"
     if not len(links) or not _is_harmful(links.lost.iloc[0], 0, wording):
-        return f"{first}; any one link can fail at no cost."
-    return f"{first}; the worst link, {wording.link(links.edge.iloc[0])}, costs {wording.amount(links.lost.iloc[0])}."
+        return f"{first}. Any one link can fail at no cost."
+    link = next(links.itertuples())
+    return f"{first}. The worst link is {wording.link(link.edge)}, and costs {wording.amount(link.lost)}."
 
 
 def _key_sets(assessment: Assessment, wording: Wording) -> str | None:
     """A set of one would only repeat the worst single failure."""
-    nodes, links, clauses = assessment.key_nodes, assessment.key_links, []
+    nodes, links, sentences = assessment.key_nodes, assessment.key_links, []
     if len(nodes) > 1 and _is_harmful(lost := wording.intact - nodes.left.iloc[-1], len(nodes), wording):
         names = [quoted(label) for label in nodes.nlargest(NAMED_KEY_NODES, "effect").label]
         which = "namely" if len(nodes) == len(names) else "above all"
-        clauses.append(f"the {len(nodes)} key nodes, {which} {listed(names)}: if all fail, {wording.lost(lost)}")
+        watch = f"Watch the {len(nodes)} key nodes, {which} {listed(names)}"
+        sentences.append(f"{watch}: if they all fail, {wording.lost(lost)}.")
     if len(links) > 1 and _is_harmful(lost := wording.intact - links.left.iloc[-1], 0, wording):
-        clauses.append(f"the {len(links)} key links, which together cost {wording.amount(lost)}")
-    return f"Watch {'; watch too '.join(clauses)}." if clauses else None
+        sentences.append(f"Losing the {len(links)} key links together costs {wording.amount(lost)}.")
+    return " ".join(sentences) or None
 
 
 def _cascade(assessment: Assessment) -> str | None:
@@ -139,13 +137,17 @@ def _remedy(assessment: Assessment, wording: Wording) -> str:
     new = assessment.new_links
     if new is None or not len(new.links):
         return "No new link is suggested; the notes at the end say why."
-    before, after = new.scores.loc["search", ["before", "after"]]
+    before, after = new.scores.loc[new.against, ["before", "after"]]
+    attack = ATTACK_PHRASES[new.against]
     if after <= before:
-        return "The best new links that we found gain nothing against an optimised attack."
+        return f"The best new links that we found gain nothing against {attack}."
     ends = wording.between(new.links.source_node.iloc[0], new.links.target_node.iloc[0])
-    links = f"One new link, {ends}," if len(new.links) == 1 else f"{len(new.links)} new links, the first {ends},"
+    links = f"a link {ends}" if len(new.links) == 1 else f"{len(new.links)} links, the first {ends},"
     gain = f"by {percent(after / before - 1)}" if before else f"from 0 to {after:.2g}"
-    return f"{links} would raise the robustness against an optimised attack {gain}."
+    sentence = f"Adding {links} would raise the robustness against {attack} {gain}"
+    if new.against == "search":
+        return f"{sentence}."
+    return f"{sentence}; we found none that helps much against a deliberate attack."
 
 
 def null_verdict(assessment: Assessment) -> str | None:

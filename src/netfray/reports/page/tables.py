@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from netfray.formats.spreadsheets import csv_text
+from netfray.networks.network import Network
+from netfray.networks.roles import latitude_axis
 from netfray.reports.assessment.results import Assessment, NewLinks, NullComparison, WorstCascade
 from netfray.reports.maps.playback import failures_per_round, telling_steps
 from netfray.reports.wording import ATTACK_TITLES, Wording, halved_at, percent
@@ -44,6 +46,10 @@ def _count(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def _length(value: float) -> str:
+    return _count(value) if value >= 100 else f"{value:.3g}"
+
+
 def _gain(share: float) -> str:
     if not np.isfinite(share):
         return "none"
@@ -52,7 +58,7 @@ def _gain(share: float) -> str:
 
 ATTACK = {"attack": Column("attack", _attack_title)}
 NODE_NAMES = {"label": Column("node"), "degree": Column("degree", _count)}
-LINK_NAMES = {"id": Column("link"), "source": Column("from"), "target": Column("to")}
+ENDS = {"source": Column("from"), "target": Column("to")}
 
 
 def tables_of(assessment: Assessment) -> dict[str, Table]:
@@ -60,7 +66,7 @@ def tables_of(assessment: Assessment) -> dict[str, Table]:
     wording = Wording.of(assessment)
     tables = {"scores": _scores(assessment), "curves": _curves(assessment), **dict(_weak_points(assessment, wording))}
     if assessment.new_links is not None:
-        tables |= {"new-links": _new_links(assessment.new_links), "gains": _gains(assessment.new_links)}
+        tables |= {"new-links": _new_links(assessment.net, assessment.new_links), "gains": _gains(assessment.new_links)}
     if assessment.null is not None:
         tables["null-model"] = _null_model(assessment.null)
     if assessment.cascade is not None:
@@ -106,11 +112,12 @@ def _weak_points(assessment: Assessment, wording: Wording) -> Iterator[tuple[str
     left = {measure: Column(whole, percent)}
     in_a_set = left | {"effect": Column(f"{unit} saved if spared", amount)}
     alone = {"lost": Column(f"{unit} lost", amount)} | left
+    link_names = ENDS if wording.link_ids is None else {"id": Column("link")} | ENDS
     for name, data, columns in [
         ("key-nodes", assessment.key_nodes, NODE_NAMES | in_a_set),
-        ("key-links", assessment.key_links, LINK_NAMES | in_a_set),
+        ("key-links", assessment.key_links, link_names | in_a_set),
         ("node-failures", assessment.node_failures, NODE_NAMES | alone),
-        ("link-failures", assessment.link_failures, LINK_NAMES | alone),
+        ("link-failures", assessment.link_failures, link_names | alone),
     ]:
         table = _table(data.drop(columns=["node", "edge"], errors="ignore").rename(columns={"left": measure}), columns)
         if "lost" in data:  # a loss that costs nothing is saved, but not worth a row
@@ -118,9 +125,10 @@ def _weak_points(assessment: Assessment, wording: Wording) -> Iterator[tuple[str
         yield name, table
 
 
-def _new_links(new: NewLinks) -> Table:
-    columns = {"length": Column("length", "{:,.4g}".format), "score": Column("robustness once built", _score)}
-    return _table(new.links.drop(columns=["source_node", "target_node"]), LINK_NAMES | columns)
+def _new_links(net: Network, new: NewLinks) -> Table:
+    length = Column("length" if latitude_axis(net) is None else "length, km", _length)
+    columns = {"length": length, "score": Column("robustness once built", _score)}
+    return _table(new.links.drop(columns=["source_node", "target_node"]), ENDS | columns)
 
 
 def _gains(new: NewLinks) -> Table:

@@ -24,7 +24,7 @@ from netfray.reports.maps.view import view_of
 from netfray.reports.page.sentences import null_verdict, opening_sentences
 from netfray.reports.page.tables import tables_of
 from netfray.reports.pages import render_page
-from netfray.reports.wording import ATTACK_TITLES, Wording
+from netfray.reports.wording import ATTACK_PHRASES, ATTACK_TITLES, Wording
 from netfray.seeds import Seed, whole_seed
 
 FOLDER = Path(__file__).parent
@@ -119,6 +119,7 @@ def write_page(assessment: Assessment, path: Path, origin: Origin, seed: int, pl
         plays=plays,
         style=style,
         attack_titles=ATTACK_TITLES,
+        attack_phrases=ATTACK_PHRASES,
         charts=data["charts"],
         figures_of_dots=data["dots"]["figures"],
         data=htmlsafe_json_dumps(data, separators=(",", ":")),  # Bokeh cannot read what Jinja's tojson has sorted

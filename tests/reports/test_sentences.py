@@ -1,0 +1,112 @@
+"""The sentences that open the page, on networks whose answers are known."""
+
+import re
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from assessments import assessed, supplied
+from hypothesis import given
+from hypothesis import strategies as st
+
+from netfray.reports.assessment.results import NewLinks
+from netfray.reports.page.sentences import fewest_to_halve, null_verdict, opening_sentences
+from netfray.reports.wording import percent
+
+
+def said(assessment):
+    return dict(opening_sentences(assessment))
+
+
+def test_a_star_is_broken_by_its_hub():
+    sentences = said(assessed(nx.relabel_nodes(nx.star_graph(19), {0: "hub"})))
+    assert "easy to break on purpose: losing just 1 of its 20 nodes (5%)" in sentences["Attack"]
+    assert "far less harm" in sentences["Chance"]
+    assert "“hub”: the largest connected part shrinks by 19 nodes (95%)" in sentences["One failure"]
+    assert "costs 1 node." in sentences["One failure"]
+    assert "Intact" not in sentences
+
+
+def test_a_complete_network_has_nothing_to_watch_or_to_add():
+    sentences = said(assessed(nx.complete_graph(20)))
+    assert "hard to break" in sentences["Attack"] and "10 of its 20 nodes (50%)" in sentences["Attack"]
+    assert "do the same, on average, with 10 nodes" in sentences["Chance"]
+    assert sentences["One failure"].startswith("No single node") and "no cost" in sentences["One failure"]
+    assert sentences["Remedy"].startswith("No new link")
+    assert "To watch" not in sentences
+
+
+def test_a_ring_stands_one_failure_but_not_two():
+    sentences = said(assessed(nx.cycle_graph(40)))
+    assert sentences["One failure"].startswith("No single node")
+    assert re.search(r"just 2 (key nodes )?of its 40", sentences["Attack"])
+    assert "4 key nodes" in sentences["To watch"] and "shrinks by 31 nodes" in sentences["To watch"]
+    assert "4 key links together costs 30 nodes" in sentences["To watch"]
+
+
+def test_a_disconnected_network_is_measured_from_its_largest_part():
+    sentences = said(assessed(nx.disjoint_union_all([nx.star_graph(11), nx.path_graph(3), nx.empty_graph(5)])))
+    assert "in 7 separate parts, and the largest holds 60% of the nodes" in sentences["Intact"]
+    assert "shrinks by 9 nodes (75%)" in sentences["One failure"]  # the path is then the largest
+
+
+def test_with_a_supply_every_sentence_speaks_of_demand():
+    sentences = said(assessed(supplied(nx.path_graph(21), {0: 16})))
+    assert "only 80% of the demand is served" in sentences["Intact"]
+    assert "halve the demand served" in sentences["Attack"]
+    assert "80% of the demand is lost" in sentences["One failure"]
+    assert "connected part" not in " ".join(sentences.values())
+
+
+@pytest.mark.parametrize("graph", [nx.empty_graph(1), nx.empty_graph(5), nx.Graph([(0, 0)])])
+def test_a_network_without_links_gets_one_sentence(graph):
+    [sentence] = opening_sentences(assessed(graph))
+    assert "nothing can break" in sentence.text
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [(0.3, "between 0 and 5, would raise .* by 50%"), (0.2, "gain nothing"), (0.1, "gain nothing")],
+)
+def test_only_a_real_gain_is_promised(after, expected):
+    links = pd.DataFrame({"source_node": [0], "target_node": [5]})
+    scores = pd.DataFrame({"before": 0.2, "after": after}, ["search"])
+    assessment = assessed(nx.path_graph(6))._replace(new_links=NewLinks(links, scores, None, "search"))
+    assert re.search(expected, said(assessment)["Remedy"])
+
+
+def test_links_that_help_only_against_accidents_are_called_so():
+    remedy = said(assessed(supplied(nx.path_graph(30), {0: 100})))["Remedy"]
+    assert "against random failures by" in remedy and "none that helps much against a deliberate attack" in remedy
+
+
+def test_a_cascade_counts_what_follows_its_trigger():
+    food_chain = nx.DiGraph([("grass", "hare"), ("hare", "fox"), ("moss", "deer")])
+    sentence = said(assessed(food_chain, "dependency", provider="source"))["Cascade"]
+    assert "“grass”: it brings down 2 more nodes in 2 rounds, after which 40% survive" in sentence
+
+
+def test_a_cascade_that_does_not_spread_is_called_none():
+    assert "sets off no cascade" in said(assessed(nx.complete_graph(5), "load"))["Cascade"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_stated_number_of_nodes_does_halve_the_network(seed):
+    graph = nx.gnm_random_graph(30, 45, seed)
+    assessment = assessed(graph)
+    fewest, intact = fewest_to_halve(assessment), max(map(len, nx.connected_components(graph)))
+    orders = [assessment.key_nodes.node, *(attack.order for attack in assessment.attacks.values())]
+    largest = [max(map(len, nx.connected_components(graph.subgraph(set(graph) - set(o[:fewest]))))) for o in orders]
+    assert min(largest) <= intact / 2
+
+
+def test_cliques_in_a_chain_are_more_fragile_than_their_degrees_explain():
+    assert "more fragile than they are under" in null_verdict(assessed(nx.ring_of_cliques(8, 5)))
+
+
+@given(st.floats(1e-7, 1 - 1e-7))
+def test_a_share_is_never_rounded_to_none_or_all(share):
+    shown = float(percent(share).removesuffix("%")) / 100
+    assert 0 < shown < 1
+    assert np.isclose(shown, share, atol=0.00501)
