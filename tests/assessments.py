@@ -1,5 +1,6 @@
 """Quick assessments of small networks, for the tests of the page."""
 
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import networkx as nx
@@ -7,7 +8,7 @@ import networkx as nx
 import netfray
 from netfray.cascades.mechanism import Settings
 from netfray.networks.naming import Naming
-from netfray.reports.assessment import work
+from netfray.reports.assessment import null_comparison, work
 from netfray.reports.assessment.analysis import assess
 
 HOSTILE_LABELS = [
@@ -18,9 +19,11 @@ HOSTILE_LABELS = [
 ]
 
 
+@contextmanager
 def little_work():
     """Networks of a few dozen nodes need far less than the least that an assessment does."""
-    return patch.object(work, "total_work", return_value=2e7)
+    with patch.object(work, "total_work", return_value=2e7), patch.object(null_comparison, "COUNTS", (39,)):
+        yield
 
 
 def assessed(graph, cascade=None, **settings):

@@ -158,10 +158,10 @@ def test_the_slider_plays_the_rounds_of_a_cascade(browser, folder):
 
 
 def test_a_reduced_view_says_so_and_counts_the_whole_network(browser, folder, monkeypatch):
-    monkeypatch.setattr(view, "MOST_NODES", 400)
-    open_page(browser, written(assessed(nx.star_graph(599)), folder / "reduced.html"))
-    assert "400 of the 600 nodes" in find(browser, "#remarks").text
-    assert legend(browser) == {"working": 1, "cut off": 598, "removed": 1}
+    monkeypatch.setattr(view, "MOST_NODES", 50)
+    open_page(browser, written(assessed(nx.star_graph(59)), folder / "reduced.html"))
+    assert "50 of the 60 nodes" in find(browser, "#remarks").text
+    assert legend(browser) == {"working": 1, "cut off": 58, "removed": 1}
 
 
 def test_a_network_of_one_node_raises_no_error(browser, folder):

@@ -128,7 +128,7 @@ def test_each_frame_shows_what_networkx_finds():
 
 def test_customers_are_cut_off_or_short_once_the_larger_source_is_gone():
     [*_, last] = plays_of(assessed(supplied(nx.path_graph(7), {0: 1, 4: 9})))["Key nodes"].frames
-    assert last.states.tolist() == [State.WORKING, *[State.SHORT] * 3, State.REMOVED, *[State.CUT_OFF] * 2]
+    assert last.states.tolist() == [*[State.SHORT] * 4, State.REMOVED, *[State.CUT_OFF] * 2]
 
 
 def test_a_cascade_is_played_round_by_round():

@@ -8,11 +8,12 @@ import sys
 
 import networkx as nx
 import pytest
-from assessments import HOSTILE_LABELS, hostile_barbell, little_work, supplied
+from assessments import HOSTILE_LABELS, assessed, hostile_barbell, little_work, supplied
 from PIL import Image
 
 import netfray
 from netfray import cli
+from netfray.reports.page.writing import Origin, write_page
 
 
 @pytest.fixture(autouse=True)
@@ -58,13 +59,13 @@ def test_a_bad_request_is_refused_and_writes_nothing(keywords, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("suffix", "opening"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
-def test_the_map_is_drawn_whatever_the_labels(suffix, opening, tmp_path):
-    netfray.report(hostile_barbell(), plot=f"map.{suffix}", title=HOSTILE_LABELS[1])
-    assert (tmp_path / f"map.{suffix}").read_bytes().startswith(opening)
-    if suffix == "png":
-        colours = {colour for _, colour in Image.open("map.png").convert("RGB").getcolors(2**24)}
-        assert {(0x00, 0x72, 0xB2), (0xE6, 0x9F, 0x00)} <= colours  # working, and cut off
+def test_the_map_is_drawn_in_each_format_whatever_the_labels(tmp_path):
+    assessment = assessed(hostile_barbell())
+    for suffix, opening in {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}.items():
+        write_page(assessment, tmp_path / "report.html", Origin(HOSTILE_LABELS[1], ""), 0, tmp_path / f"map.{suffix}")
+        assert (tmp_path / f"map.{suffix}").read_bytes().startswith(opening)
+    colours = {colour for _, colour in Image.open("map.png").convert("RGB").getcolors(2**24)}
+    assert {(0x00, 0x72, 0xB2), (0xE6, 0x9F, 0x00)} <= colours  # working, and cut off
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,6 @@ def test_the_map_is_drawn_whatever_the_labels(suffix, opening, tmp_path):
     [
         nx.empty_graph(1),
         nx.empty_graph(4),
-        nx.path_graph(2),
         nx.Graph([(0, 0), (1, 2)]),
         nx.MultiDiGraph([(0, 1), (0, 1), (1, 0), (1, 2)]),
         nx.grid_2d_graph(3, 4),

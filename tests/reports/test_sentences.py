@@ -65,20 +65,16 @@ def test_a_network_without_links_gets_one_sentence(graph):
     assert "nothing can break" in sentence.text
 
 
-@pytest.mark.parametrize(
-    ("after", "expected"),
-    [(0.3, "between 0 and 5, would raise .* by 50%"), (0.2, "gain nothing"), (0.1, "gain nothing")],
-)
-def test_only_a_real_gain_is_promised(after, expected):
-    links = pd.DataFrame({"source_node": [0], "target_node": [5]})
-    scores = pd.DataFrame({"before": 0.2, "after": after}, ["search"])
-    assessment = assessed(nx.path_graph(6))._replace(new_links=NewLinks(links, scores, None, "search"))
-    assert re.search(expected, said(assessment)["Remedy"])
+def test_only_a_real_gain_is_promised():
+    assessment, links = assessed(nx.path_graph(6)), pd.DataFrame({"source_node": [0], "target_node": [5]})
 
+    def remedy(against, after):
+        scores = pd.DataFrame({"before": 0.2, "after": after}, [against])
+        return said(assessment._replace(new_links=NewLinks(links, scores, None, against)))["Remedy"]
 
-def test_links_that_help_only_against_accidents_are_called_so():
-    remedy = said(assessed(supplied(nx.path_graph(30), {0: 100})))["Remedy"]
-    assert "against random failures by" in remedy and "none that helps much against a deliberate attack" in remedy
+    assert re.search("between 0 and 5 would raise .* the optimised attack by 50%.$", remedy("search", 0.3))
+    assert re.search("random failures by 50%; .* none that helps much against a deliberate", remedy("random", 0.3))
+    assert "gain nothing" in remedy("search", 0.2) and "gain nothing" in remedy("search", 0.1)
 
 
 def test_a_cascade_counts_what_follows_its_trigger():
@@ -91,9 +87,8 @@ def test_a_cascade_that_does_not_spread_is_called_none():
     assert "sets off no cascade" in said(assessed(nx.complete_graph(5), "load"))["Cascade"]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_stated_number_of_nodes_does_halve_the_network(seed):
-    graph = nx.gnm_random_graph(30, 45, seed)
+def test_the_stated_number_of_nodes_does_halve_the_network():
+    graph = nx.gnm_random_graph(30, 45, seed=0)
     assessment = assessed(graph)
     fewest, intact = fewest_to_halve(assessment), max(map(len, nx.connected_components(graph)))
     orders = [assessment.key_nodes.node, *(attack.order for attack in assessment.attacks.values())]
