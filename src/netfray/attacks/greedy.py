@@ -18,7 +18,7 @@ END_OF_LIST = -1
 
 
 @inlined
-def _draw_from_pool(pool: np.ndarray, size: int, state: Word) -> tuple[Word, int]:
+def draw_from_pool(pool: np.ndarray, size: int, state: Word) -> tuple[Word, int]:
     """Take a random item out of `pool[:size]`, which leaves the others in `pool[:size - 1]`."""
     state, pick = random_below(size, state)
     item = pool[pick]
@@ -58,8 +58,8 @@ def by_degree(starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, seeds
             first_in_bucket[degrees[node]] = node
         removed = 0
         for top in range(highest, -1, -1):
-            for size in range(_list_bucket(first_in_bucket[top], next_in_bucket, pool), 0, -1):
-                state, node = _draw_from_pool(pool, size, state)
+            for size in range(list_bucket(first_in_bucket[top], next_in_bucket, pool), 0, -1):
+                state, node = draw_from_pool(pool, size, state)
                 if degrees[node] < top:
                     next_in_bucket[node] = first_in_bucket[degrees[node]]
                     first_in_bucket[degrees[node]] = node
@@ -72,7 +72,7 @@ def by_degree(starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, seeds
 
 
 @kernel
-def _list_bucket(node: int, next_in_bucket: np.ndarray, pool: np.ndarray) -> int:
+def list_bucket(node: int, next_in_bucket: np.ndarray, pool: np.ndarray) -> int:
     """Copy the linked list that starts at `node` into `pool`, and return its length."""
     size = 0
     while node > END_OF_LIST:  # unlike !=, this tells numba that no index is negative
@@ -101,7 +101,7 @@ def by_strength(
         while heap:
             tied, lowest_tie = _pop_ties(heap, scores, pool)
             for size in range(tied, 0, -1):
-                state, node = _draw_from_pool(pool, size, state)
+                state, node = draw_from_pool(pool, size, state)
                 if scores[node] < lowest_tie:
                     heapq.heappush(heap, (-scores[node], np.int64(node)))  # type: ignore[misc]
                     continue
@@ -163,7 +163,7 @@ def by_core_number(starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, 
                     candidates += 1
             _shrink_to_core(starts, targets, pool[:candidates], top, degrees, inside, stack)
             for size in range(candidates, 0, -1):
-                state, node = _draw_from_pool(pool, size, state)
+                state, node = draw_from_pool(pool, size, state)
                 if inside[node]:
                     orders[run, removed] = node
                     removed += 1

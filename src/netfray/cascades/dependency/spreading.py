@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.attacks.greedy import END_OF_LIST, _draw_from_pool, _list_bucket
+from netfray.attacks.greedy import END_OF_LIST, draw_from_pool, list_bucket
 from netfray.cascades.mechanism import NEVER
 from netfray.compute import Word, borrowing_kernel, inlined, kernel
 
@@ -198,8 +198,8 @@ def remove_by_degree(
         next_in_bucket[node], first_in_bucket[degrees[node]] = first_in_bucket[degrees[node]], node
     removed, size = 0, np.int64(0)
     for top in range(len(first_in_bucket) - 1, -1, -1):
-        for waiting in range(_list_bucket(first_in_bucket[top], next_in_bucket, pool), 0, -1):
-            state, node = _draw_from_pool(pool, waiting, state)
+        for waiting in range(list_bucket(first_in_bucket[top], next_in_bucket, pool), 0, -1):
+            state, node = draw_from_pool(pool, waiting, state)
             if web.lost_at[node] != NEVER:
                 continue
             if degrees[node] < top:
