@@ -9,8 +9,7 @@ from llvmlite.binding import get_host_cpu_features
 def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:
     """Make a context that computes in bfloat16, if that is wanted and the device has instructions for it."""
     enabled = wanted and _has_bfloat16(device.type)
-    # A step that is recorded as a CUDA graph cannot use the cache of converted weights.
-    return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled)
 
 
 @cache

@@ -14,7 +14,6 @@ from torch.optim import Optimizer
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
 from netfray.learning.examples import Examples, batches
-from netfray.learning.recording import Recorded
 from netfray.progress import report
 
 type Loss = Callable[[Any, Any], Tensor]
@@ -69,19 +68,16 @@ def fit(
     *,
     before_epoch: Callable[[int], None] = lambda _: None,
     optimiser: Optimizer | None = None,
-    recordable: bool = False,
 ) -> list[Epoch]:
     """Train `model` on its device, by default with Adam, and leave it with the weights of its best epoch.
 
     Without `validation` the last epoch is kept, and its training loss stands for both. `before_epoch` gets the
-    number of epochs done. On a GPU, a `recordable` step runs as one CUDA graph; see `Recorded`.
+    number of epochs done.
     A resumed training ends exactly as an unbroken one would, and calls `on_epoch` for its earlier epochs too.
     """
-    device = next(model.parameters()).device
-    recorded = recordable and device.type == "cuda"
-    optimiser = optimiser or torch.optim.Adam(model.parameters(), fused=True, capturable=recorded)
+    optimiser = optimiser or torch.optim.Adam(model.parameters(), fused=True)
     history, best_weights = _resume(checkpoint, model, optimiser)
-    trainer = _Trainer(model, loss, optimiser, schedule, recorded)
+    trainer = _Trainer(model, loss, optimiser, schedule)
     for epoch in history:
         on_epoch(epoch)
     while len(history) < schedule.epochs:
@@ -115,23 +111,19 @@ def fit(
 class _Trainer:
     """Takes a model through the batches of one epoch."""
 
-    def __init__(self, model: nn.Module, loss: Loss, optimiser: Optimizer, schedule: Schedule, recorded: bool) -> None:
+    def __init__(self, model: nn.Module, loss: Loss, optimiser: Optimizer, schedule: Schedule) -> None:
         self.model = model
         self.loss = loss
         self.optimiser = optimiser
         self.schedule = schedule
         self.device = next(model.parameters()).device
-        self.recorded = recorded
-        self.rate_on_device = torch.zeros((), device=self.device)  # a recorded step reads its rate from here
 
-        def step(inputs: Any, targets: Any) -> Tensor:
-            value = loss(model(inputs), targets)
-            value.backward()
-            optimiser.step()
-            optimiser.zero_grad()
-            return value.detach()
-
-        self.step = Recorded(step) if recorded else step
+    def step(self, inputs: Any, targets: Any) -> Tensor:
+        value = self.loss(self.model(inputs), targets)
+        value.backward()
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return value.detach()
 
     def train_epoch(self, examples: Examples, order: np.ndarray, epochs_done: int) -> float:
         """Learn from each example once, in this order, and return the mean loss."""
@@ -154,7 +146,7 @@ class _Trainer:
 
     def _set_rate(self, rate: float) -> None:
         for group in self.optimiser.param_groups:
-            group["lr"] = self.rate_on_device.fill_(rate) if self.recorded else rate
+            group["lr"] = rate
 
 
 def _save(checkpoint: Checkpoint, history: list[Epoch], groups: dict) -> None:

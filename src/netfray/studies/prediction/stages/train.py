@@ -11,7 +11,7 @@ import torch
 from netfray.files import write_json
 from netfray.formats.storage import read_networks
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
-from netfray.prediction.catalogue import INPUTS, MODELS
+from netfray.prediction.catalogue import MODELS
 from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
 from netfray.studies.common.digests import files_digest
@@ -80,7 +80,6 @@ def run(
             own_seed,
             checkpoint,
             log,
-            recordable=not INPUTS[MODELS[model].inputs].ragged,
         )
         best = best_epoch(history)
         outcome = {
