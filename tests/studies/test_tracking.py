@@ -1,10 +1,12 @@
+import socket
 import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from mlflow import MlflowClient
 
-from netfray.studies.common.experiment import Experiment
+from netfray.studies.common.experiment import LOCK, Experiment
 from netfray.studies.common.runs import Record
 from netfray.studies.common.tracking import tracked
 
@@ -25,6 +27,26 @@ def test_eight_jobs_on_an_empty_store_land_in_one_experiment_without_telemetry(t
     client = MlflowClient(f"sqlite:///{tmp_path}/mlflow.db")
     runs = client.search_runs([client.get_experiment_by_name("study").experiment_id])
     assert sorted((run.info.run_name, run.info.status) for run in runs) == [(f"job{n}", "FINISHED") for n in range(8)]
+
+
+def test_a_job_gives_up_on_a_silent_server_without_waiting_for_the_lock(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent, FileLock(tmp_path / LOCK):
+        job = JOB.replace("sqlite:///mlflow.db", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        # MLflow's own patience is four minutes.
+        done = subprocess.run(
+            [sys.executable, "-c", job, "job"], cwd=tmp_path, env={}, capture_output=True, timeout=100
+        )
+    assert done.returncode == 0
+    assert b"MLflow did not take the run" in done.stderr
+    assert len(list(tmp_path.glob("results/study/runs/*.json"))) == 1
+
+
+def test_an_experiment_that_another_job_has_just_created_is_joined(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, look_up = Experiment(uri := f"sqlite:///{tmp_path}/mlflow.db", "study"), MlflowClient.get_experiment_by_name
+    answers = iter([lambda *_: None, look_up])
+    monkeypatch.setattr(MlflowClient, "get_experiment_by_name", lambda *arguments: next(answers)(*arguments))
+    assert Experiment(uri, "study").id == first.id
 
 
 def test_a_name_belongs_to_the_latest_run_and_none_stays_running(tmp_path, monkeypatch):

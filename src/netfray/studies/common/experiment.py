@@ -3,21 +3,26 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # read when MLflow is imported
-os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")  # else it waits minutes for an absent server
+# By default MLflow waits minutes for a server that is absent or silent. These give up after two tries of five seconds.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "5")
 
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
+from mlflow.environment_variables import MLFLOW_HTTP_REQUEST_TIMEOUT
+from mlflow.exceptions import MlflowException
 from mlflow.utils.time import get_current_time_millis
 
 from netfray.studies.common.runs import Measurement, Record, name_key
 
 LOCK = Path("mlflow.db.lock")
+UPLOAD_SECONDS = 120  # MLflow's own default; a server may pass a large file on to its store before it answers
 DESCRIPTION_TAG = "mlflow.note.content"
 NAME_TAG = "netfray.job"  # the same for all runs of one name
 RECORD_TAG = "netfray.record"  # the id of the run's record
@@ -30,17 +35,26 @@ ABOUT = (
 class Experiment:
     def __init__(self, uri: str, study: str) -> None:
         logging.getLogger("mlflow").setLevel(logging.WARNING)
-        # Creating the schema and creating the experiment both race on first use.
-        with FileLock(LOCK):
+        # Jobs that open a new SQLite store together would each create its schema.
+        with FileLock(LOCK) if uri.startswith("sqlite:") else nullcontext():
             self.client = MlflowClient(uri)
             found = self.client.get_experiment_by_name(study)
             if found is None:
-                self.id = self.client.create_experiment(study, tags={DESCRIPTION_TAG: ABOUT})
+                self.id = self._create(study)
                 return
             self.id = found.experiment_id
             if found.lifecycle_stage == "deleted":
                 self.client.restore_experiment(self.id)
             _follow_move(uri, found.artifact_location)
+
+    def _create(self, study: str) -> str:
+        """Return the experiment's id. On a server, another job may have just created it."""
+        try:
+            return self.client.create_experiment(study, tags={DESCRIPTION_TAG: ABOUT})
+        except MlflowException:
+            if (found := self.client.get_experiment_by_name(study)) is None:
+                raise
+            return found.experiment_id
 
     def start(self, record: Record) -> str:
         """Start a run and return its id. Earlier runs of that name stay for comparison, marked as superseded."""
@@ -59,7 +73,8 @@ class Experiment:
     def finish(self, run: str, record: Record) -> None:
         for path, folder in record.files:
             if Path(path).exists():
-                self.client.log_artifact(run, path, folder)
+                with _waiting_at_least(UPLOAD_SECONDS):
+                    self.client.log_artifact(run, path, folder)
         self.client.set_terminated(run)
 
     def restore(self, record: Record) -> bool:
@@ -78,6 +93,17 @@ class Experiment:
 
     def _tagged(self, tag: str, value: str) -> list[Run]:
         return self.client.search_runs([self.id], f"tags.`{tag}` = '{value}'")
+
+
+@contextmanager
+def _waiting_at_least(seconds: int) -> Iterator[None]:
+    """MLflow reads its timeout from the environment at each request."""
+    usual = MLFLOW_HTTP_REQUEST_TIMEOUT.get()
+    MLFLOW_HTTP_REQUEST_TIMEOUT.set(max(usual, seconds))
+    try:
+        yield
+    finally:
+        MLFLOW_HTTP_REQUEST_TIMEOUT.set(usual)
 
 
 def _follow_move(uri: str, artifacts: str) -> None:
