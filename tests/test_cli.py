@@ -179,7 +179,11 @@ def test_fail_names_what_fails_in_each_round(run, web):
     printed = run(f"fail {web} --node grass -o states.csv")[1]
     assert "Round 1: 2 nodes (hare, vole); surviving 0.4\nRound 2: 2 nodes (fox, owl); surviving 0\n" in printed
     assert table("states.csv").set_index("label")["round"].to_dict() == {
-        "grass": "0", "hare": "1", "vole": "1", "fox": "2", "owl": "2"
+        "grass": "0",
+        "hare": "1",
+        "vole": "1",
+        "fox": "2",
+        "owl": "2",
     }
     assert json.loads(run(f"fail {web} --node hare --needs all --json")[1])["rounds"] == [
         {"nodes": ["fox"], "edges": []}
@@ -316,7 +320,9 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/library.md", "docs/keynodes.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/library.md", "docs/keynodes.md", "docs/cascades.md"]
+)
 def test_the_manuals_commands_run_and_print_what_it_shows(run, page, request):
     if page == "docs/tutorial.md":
         shutil.copy(request.getfixturevalue("reference_data") / "field/ky4.inp", ".")
