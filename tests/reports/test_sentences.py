@@ -23,8 +23,8 @@ def test_a_star_is_broken_by_its_hub():
     sentences = said(assessed(nx.relabel_nodes(nx.star_graph(19), {0: "hub"})))
     assert "easy to break on purpose: losing just 1 of its 20 nodes (5%)" in sentences["Attack"]
     assert "far less harm" in sentences["Chance"]
-    assert "“hub”: the largest connected part shrinks by 19 nodes (95%)" in sentences["One failure"]
-    assert "costs 1 node." in sentences["One failure"]
+    assert "losing node “hub” is worst: it cuts off 18 others (90%)" in sentences["One failure"]
+    assert "it cuts off 1 node (5%)." in sentences["One failure"]
     assert "Intact" not in sentences
 
 
@@ -32,7 +32,7 @@ def test_a_complete_network_has_nothing_to_watch_or_to_add():
     sentences = said(assessed(nx.complete_graph(20)))
     assert "hard to break" in sentences["Attack"] and "10 of its 20 nodes (50%)" in sentences["Attack"]
     assert "do the same, on average, with 10 nodes" in sentences["Chance"]
-    assert sentences["One failure"].startswith("No single node") and "no cost" in sentences["One failure"]
+    assert sentences["One failure"].count("loss cuts anything off") == 2
     assert sentences["Remedy"].startswith("No new link")
     assert "To watch" not in sentences
 
@@ -40,22 +40,28 @@ def test_a_complete_network_has_nothing_to_watch_or_to_add():
 def test_a_ring_stands_one_failure_but_not_two():
     sentences = said(assessed(nx.cycle_graph(40)))
     assert sentences["One failure"].startswith("No single node")
-    assert re.search(r"just 2 (key nodes )?of its 40", sentences["Attack"])
-    assert "4 key nodes" in sentences["To watch"] and "shrinks by 31 nodes" in sentences["To watch"]
-    assert "4 key links together costs 30 nodes" in sentences["To watch"]
+    assert re.search(r"just 2 (key nodes|of its 40)", sentences["Attack"])
+    assert "4 key nodes" in sentences["To watch"] and "cuts off 27 others" in sentences["To watch"]
+    assert "4 key links cuts off 30 nodes" in sentences["To watch"]
 
 
 def test_a_disconnected_network_is_measured_from_its_largest_part():
     sentences = said(assessed(nx.disjoint_union_all([nx.star_graph(11), nx.path_graph(3), nx.empty_graph(5)])))
     assert "in 7 separate parts, and the largest holds 60% of the nodes" in sentences["Intact"]
-    assert "shrinks by 9 nodes (75%)" in sentences["One failure"]  # the path is then the largest
+    assert "cuts off 10 others (50%)" in sentences["One failure"]  # one leaf is the largest piece
+
+
+def test_two_equal_stars_are_not_said_to_stay_whole():
+    """Either hub's loss leaves the other star as the largest part."""
+    sentence = said(assessed(nx.disjoint_union_all([nx.star_graph(5)] * 2)))["One failure"]
+    assert "makes the largest part" in sentence and "cuts anything off" not in sentence
 
 
 def test_with_a_supply_every_sentence_speaks_of_demand():
     sentences = said(assessed(supplied(nx.path_graph(21), {0: 16})))
     assert "only 80% of the demand is served" in sentences["Intact"]
     assert "halve the demand served" in sentences["Attack"]
-    assert "80% of the demand is lost" in sentences["One failure"]
+    assert "costs 80% of the demand" in sentences["One failure"]
     assert "connected part" not in " ".join(sentences.values())
 
 
@@ -72,15 +78,15 @@ def test_only_a_real_gain_is_promised():
         scores = pd.DataFrame({"before": 0.2, "after": after}, [against])
         return said(assessment._replace(new_links=NewLinks(links, scores, None, against)))["Remedy"]
 
-    assert re.search("between 0 and 5 would raise .* the optimised attack by 50%.$", remedy("search", 0.3))
-    assert re.search("random failures by 50%; .* none that helps much against a deliberate", remedy("random", 0.3))
+    assert re.search("between nodes 0 and 5 would raise .* the optimised attack by 50%.$", remedy("search", 0.3))
+    assert re.search("random failures by 50%. .* none that helps much against a deliberate", remedy("random", 0.3))
     assert "gain nothing" in remedy("search", 0.2) and "gain nothing" in remedy("search", 0.1)
 
 
 def test_a_cascade_counts_what_follows_its_trigger():
     food_chain = nx.DiGraph([("grass", "hare"), ("hare", "fox"), ("moss", "deer")])
     sentence = said(assessed(food_chain, "dependency", provider="source"))["Cascade"]
-    assert "“grass”: it brings down 2 more nodes in 2 rounds, after which 40% survive" in sentence
+    assert "“grass”. It brings down 2 more nodes in 2 rounds, after which 40% survive" in sentence
 
 
 def test_a_cascade_that_does_not_spread_is_called_none():
@@ -97,7 +103,7 @@ def test_the_stated_number_of_nodes_does_halve_the_network():
 
 
 def test_cliques_in_a_chain_are_more_fragile_than_their_degrees_explain():
-    assert "more fragile than they are under" in null_verdict(assessed(nx.ring_of_cliques(8, 5)))
+    assert "more fragile than the rewired ones" in null_verdict(assessed(nx.ring_of_cliques(8, 5)))
 
 
 @given(st.floats(1e-7, 1 - 1e-7))

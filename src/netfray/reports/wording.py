@@ -79,14 +79,12 @@ class Wording:
         return MEASURE_TITLES[self.measure]
 
     def item(self, index: int, of_links: bool) -> str:
-        """A node or a link, such as "node 7" or "the link between 7 and 9"."""
+        """A node or a link, such as "node 7" or "the link between nodes 7 and 9"."""
         if not of_links:
             return f"node {quoted(self.net.labels[index])}"
-        return f"link {self.link(index)}" if self.link_ids is not None else f"the link {self.link(index)}"
-
-    def link(self, index: int) -> str:
-        """Its id, or else its ends."""
-        return self.between(*self.net.links[index]) if self.link_ids is None else quoted(self.link_ids[index])
+        if self.link_ids is None:
+            return f"the link {self.between(*self.net.links[index])}"
+        return f"link {quoted(self.link_ids[index])}"
 
     @cached_property
     def link_ids(self) -> np.ndarray | None:
@@ -96,7 +94,7 @@ class Wording:
 
     def between(self, source: int, target: int) -> str:
         first, second = quoted(self.net.labels[source]), quoted(self.net.labels[target])
-        return f"from {first} to {second}" if self.net.directed else f"between {first} and {second}"
+        return f"from node {first} to {second}" if self.net.directed else f"between nodes {first} and {second}"
 
     def nodes_in(self, share: float) -> int:
         return round(share * self.net.num_nodes)
@@ -108,12 +106,6 @@ class Wording:
         if self.measure == "surviving":
             return f"{percent(share)} survive"
         return f"the largest connected part holds {percent(share)} of the nodes"
-
-    def lost(self, share: float) -> str:
-        """A clause that gives a fall in the measure."""
-        if self.measure == "served":
-            return f"{self.amount(share)} is lost"
-        return f"the largest connected part shrinks by {self.amount(share)} ({percent(share / self.intact)})"
 
     def amount(self, share: float) -> str:
         if self.measure == "served":

@@ -50,7 +50,8 @@ def nodes_to_show(assessment: Assessment) -> np.ndarray:
     groups += [attack.order[:MOST_FRAMES] for attack in assessment.attacks.values()]
     groups.append(suggested_pairs(assessment).ravel())
     if assessment.cascade:
-        groups.append(np.array([assessment.cascade.trigger]))
+        trigger, is_link = trigger_of(assessment.cascade)
+        groups.append(net.links[trigger] if is_link else np.array([trigger]))
     return np.concatenate(groups).astype(np.int64)
 
 
@@ -58,6 +59,10 @@ def suggested_pairs(assessment: Assessment) -> np.ndarray:
     if assessment.new_links is None:
         return np.empty((0, 2), np.int64)
     return assessment.new_links.links[["source_node", "target_node"]].to_numpy(np.int64)
+
+
+def components_after(net: Network, loss: Loss) -> np.ndarray:
+    return Left.everything(net).without(net, loss).components(net)
 
 
 def collapse_of(curve: np.ndarray) -> int:
@@ -81,7 +86,7 @@ class Playback:
     def __init__(self, assessment: Assessment, view: View) -> None:
         self.assessment, self.view, self.net = assessment, view, assessment.net
         self.wording = Wording.of(assessment)
-        self.intact = Left.everything(self.net).components(self.net)
+        self.intact = components_after(self.net, Loss())
         size = self.net.num_nodes + self.net.num_links
         self.most_frames = int(np.clip(FRAME_WORK // size, FEWEST_FRAMES, MOST_FRAMES))
 
@@ -129,19 +134,20 @@ class Playback:
         """Step -1 is the intact network, and step 0 the loss of the trigger."""
         node_rounds, link_rounds = failure_rounds(self.net, cascade)
         wording = Wording.of_cascade(self.net, cascade)
-        curve, trigger = np.append(wording.intact, cascade.left), wording.item(cascade.trigger, of_links=False)
+        curve, trigger = np.append(wording.intact, cascade.left), wording.item(*trigger_of(cascade))
+        is_trigger = (cascade.outcome.nodes.state == "removed").to_numpy()
         events, frames = {-1: "Intact", 0: f"Without {trigger}"}, []
         for step in [-1, *telling_steps(cascade.left, self.most_frames)]:
             loss = Loss(np.flatnonzero(node_rounds <= step), np.flatnonzero(link_rounds <= step))
             event = events.get(step, f"After round {step:,} of {len(cascade.left) - 1:,}")
-            failed = loss.nodes[loss.nodes != cascade.trigger]
+            failed = loss.nodes[~is_trigger[loss.nodes]]
             frames.append(self._frame(step, f"{event}: {wording.left(curve[step + 1])}.", loss, failed))
         explanation = f"What the loss of {trigger} sets off in the {cascade.model} model."
         return Play("Cascade", explanation, "round of the cascade", wording.title, -1, curve, frames, len(frames) - 1)
 
     def _frame(self, step: int, caption: str, loss: Loss, failed: np.ndarray = NONE) -> Frame:
         net = self.net
-        components = Left.everything(net).without(net, loss).components(net)
+        components = components_after(net, loss)
         states = np.full(net.num_nodes, State.WORKING, np.uint8)
         if self.assessment.measure == "served":
             shortfalls = shares_served(net, self.intact) - shares_served(net, components)
@@ -151,6 +157,11 @@ class Playback:
         states[failed] = State.FAILED
         counts = np.bincount(states, minlength=len(State))
         return Frame(int(step), caption, counts, states[self.view.nodes], self.view.lines_of(net.links[loss.links]))
+
+
+def trigger_of(cascade: WorstCascade) -> tuple[int, bool]:
+    """The node or link whose loss sets the cascade off, and whether it is a link."""
+    return cascade.trigger, not (cascade.outcome.nodes.state == "removed").any()
 
 
 def failure_rounds(net: Network, cascade: WorstCascade) -> tuple[np.ndarray, np.ndarray]:

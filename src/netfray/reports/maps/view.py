@@ -86,7 +86,7 @@ def _points(net: Network, nodes: np.ndarray, drawn: Network, rng: np.random.Gene
     known = known_points(net)
     if known is not None:
         placing = "Nodes are drawn at their positions."
-        if unplaced := np.count_nonzero(np.isnan(known)):
+        if unplaced := int(np.isnan(known).sum()):
             placing += f" For {counted(unplaced, 'node')} without one, that of the nearest linked node stands in."
         return completed(net, known)[nodes], placing
     sides = sides_of(net)

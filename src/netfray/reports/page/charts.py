@@ -7,7 +7,18 @@ from typing import Any
 
 import numpy as np
 from bokeh.embed import json_item
-from bokeh.models import ColumnDataSource, DataRange1d, NumeralTickFormatter, Range1d, WheelZoomTool
+from bokeh.models import (
+    BasicTicker,
+    ColumnDataSource,
+    DataRange1d,
+    NumeralTickFormatter,
+    PanTool,
+    Range1d,
+    ResetTool,
+    WheelZoomTool,
+    ZoomInTool,
+    ZoomOutTool,
+)
 from bokeh.plotting import figure
 
 from netfray.reports.assessment.results import Assessment, NullComparison
@@ -52,9 +63,11 @@ def charts_of(assessment: Assessment, view: View) -> dict[str, Any]:
 def _map(assessment: Assessment, view: View) -> figure:
     """Links lie on one canvas and nodes on another, the overlay, so that Bokeh can draw the nodes alone."""
     zoom = WheelZoomTool(modifiers={"ctrl": True}, visible=False)
-    chart = figure(sizing_mode="stretch_both", match_aspect=True, tools=["pan", zoom, "zoom_in", "zoom_out", "reset"])
+    chart = figure(sizing_mode="stretch_both", match_aspect=True)
     chart.update(outline_line_color=None, min_border=0, toolbar_location="above", lod_threshold=None)
-    chart.toolbar.update(logo=None, active_scroll=zoom)
+    chart.toolbar.update(
+        tools=[PanTool(), zoom, ZoomInTool(), ZoomOutTool(), ResetTool()], logo=None, active_scroll=zoom
+    )
     chart.axis.visible = chart.grid.visible = False
 
     dots, opacity = len(view.nodes), style.line_opacity(len(view.lines))
@@ -70,7 +83,7 @@ def _map(assessment: Assessment, view: View) -> figure:
     )
 
     ends = view.points[view.lines_of(suggested_pairs(assessment))]
-    look = {"line_color": style.GREEN, "line_width": 2, "level": "overlay"}
+    look: dict[str, Any] = {"line_color": style.GREEN, "line_width": 2, "level": "overlay"}
     (x0, x1), (y0, y1) = ends.T.real, ends.T.imag
     chart.segment(x0, y0, x1, y1, line_dash=[7, 3], name="suggested links", **look)
     ring = style.dot_size(dots) + style.RING_MARGIN
@@ -87,7 +100,8 @@ def _no_lines(name: str) -> ColumnDataSource:
 
 
 def _plain_chart(**ranges: Any) -> figure:
-    chart = figure(sizing_mode="stretch_both", tools="", toolbar_location=None, outline_line_color=None, **ranges)
+    chart = figure(sizing_mode="stretch_both", toolbar_location=None, outline_line_color=None, **ranges)
+    chart.toolbar.tools = []
     chart.update(min_border_right=20, min_border_top=14)
     chart.grid.grid_line_color = GRID_COLOUR
     for axis in chart.axis:
@@ -96,10 +110,10 @@ def _plain_chart(**ranges: Any) -> figure:
 
 
 def _curve_chart(end: int) -> figure:
-    chart = _plain_chart(x_range=Range1d(0, end, name="steps"), y_range=Range1d(-0.01, 1.02))
+    chart = _plain_chart(x_range=Range1d(start=0, end=end, name="steps"), y_range=Range1d(start=-0.01, end=1.02))
     chart.xaxis[0].update(formatter=NumeralTickFormatter(format="0,0"), name="step axis")
     chart.yaxis[0].update(formatter=NumeralTickFormatter(format="0%"), name="measure axis")
-    chart.xaxis[0].ticker.update(min_interval=1, desired_num_ticks=5)
+    chart.xaxis[0].ticker = BasicTicker(min_interval=1, desired_num_ticks=5)
     return chart
 
 
@@ -130,7 +144,7 @@ def _null_scores(null: NullComparison) -> figure:
     titles = [ATTACK_TITLES[name][0] for name in null.table.index]
     chart = _plain_chart(x_range=DataRange1d(start=0), y_range=titles)
     chart.xaxis.axis_label = "robustness"
-    chart.xaxis[0].ticker.desired_num_ticks = 4
+    chart.xaxis[0].ticker = BasicTicker(desired_num_ticks=4)
     for name, title in zip(null.table.index, titles, strict=True):
         scores = null.null_scores[name].dropna().to_numpy()
         chart.scatter(scores, [title] * len(scores), marker="dash", angle=np.pi / 2, size=18, color=style.GREY)

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from netfray.cascades.cutting_off import cut_off_nodes
+from netfray.cascades.losses import Loss
 from netfray.errors import counted
 from netfray.reports.assessment.results import Assessment
-from netfray.reports.maps.playback import failures_per_round
+from netfray.reports.maps.playback import components_after, failures_per_round, trigger_of
 from netfray.reports.wording import ATTACK_PHRASES, Wording, halved_at, listed, percent, quoted
 
-# The share of the nodes that an attack needs to halve a network. A complete network takes 50%, and a random one with
-# four links at each node about 20%.
+# The share of the nodes that an attack needs to halve a network. These are a judgement; a complete network needs 50%.
 EASY_TO_BREAK, HARD_TO_BREAK = 0.05, 0.3
-# Random failures are "far less harmful" if they need this many times as many nodes.
+# Random failures do "far less harm" if they need this many times as many nodes.
 FAR_MORE = 2
 NAMED_KEY_NODES = 3
 ROUNDING = 1e-9  # a loss below this is none
@@ -67,7 +69,7 @@ def _attack(assessment: Assessment, wording: Wording) -> str:
     fewest, nodes = fewest_to_halve(assessment), assessment.net.num_nodes
     amount = f"{fewest:,} of its {nodes:,} nodes ({percent(fewest / nodes)})"
     if 1 < fewest < min(halved_at(attack.order_curve) for attack in assessment.attacks.values()):
-        amount = f"{fewest} key nodes of its {nodes:,} ({percent(fewest / nodes)})"
+        amount = f"{fewest} key nodes ({percent(fewest / nodes)} of all {nodes:,})"
     if fewest == 1 or fewest / nodes <= EASY_TO_BREAK:
         return f"The network is easy to break on purpose: losing just {amount} can halve the {wording.title}."
     if fewest / nodes >= HARD_TO_BREAK:
@@ -83,39 +85,49 @@ def _chance(assessment: Assessment, wording: Wording) -> str:
     return f"Random failures do the same, on average, with {amount}."
 
 
-def _is_harmful(lost: float, removed_nodes: int, wording: Wording) -> bool:
-    """Whether a loss costs any demand or, without a demand, more than the removed nodes themselves."""
+def _harm(loss: Loss, left: float, wording: Wording) -> str | None:
+    """What a loss does, such as "cuts off 9 nodes (5%)". None if it costs no demand, or only the lost nodes."""
+    net, lost = wording.net, wording.intact - left
     if wording.measure == "served":
-        return lost > ROUNDING
-    return wording.nodes_in(lost) > removed_nodes
+        return f"costs {wording.amount(lost)}" if lost > ROUNDING else None
+    if wording.nodes_in(lost) <= len(loss.nodes):
+        return None
+    cut_off = int(cut_off_nodes(net, components_after(net, Loss()), components_after(net, loss)).sum())
+    return f"cuts off {counted(cut_off, 'other' if len(loss.nodes) else 'node')} ({percent(cut_off / net.num_nodes)})"
+
+
+def _worst_failure(failures: pd.DataFrame, of_links: bool, wording: Wording) -> str:
+    kind = "link" if of_links else "node"
+    if len(failures):
+        worst = failures["edge" if of_links else "node"].iloc[0]
+        if harm := _harm(Loss.of(of_links, [worst]), failures.left.iloc[0], wording):
+            return f"Of the {kind}s, losing {wording.item(worst, of_links)} is worst: it {harm}."
+    if wording.measure == "served":
+        return f"No single {kind}'s loss costs any demand."
+    if wording.intact > 1 - ROUNDING:
+        return f"No single {kind}'s loss cuts anything off."
+    return f"No single {kind}'s loss makes the largest part smaller by more than what was lost."
 
 
 def _single_failures(assessment: Assessment, wording: Wording) -> str:
-    node, links = next(assessment.node_failures.itertuples()), assessment.link_failures
-    if _is_harmful(node.lost, 1, wording):
-        first = f"The worst single failure is that of node {quoted(node.label)}: {wording.lost(node.lost)}"
-    elif assessment.measure == "served":
-        first = "No single node's failure costs any demand"
-    else:
-        first = "No single node's failure costs the largest connected part more than that node"
+    sentences = [
+        _worst_failure(assessment.node_failures, False, wording),
+        _worst_failure(assessment.link_failures, True, wording),
+    ]
     if assessment.cascade is not None:
-        first = f"If nothing spreads, {first[0].lower()}{first[1:]}"
-    if not len(links) or not _is_harmful(links.lost.iloc[0], 0, wording):
-        return f"{first}. Any one link can fail at no cost."
-    link = next(links.itertuples())
-    return f"{first}. The worst link is {wording.link(link.edge)}, and costs {wording.amount(link.lost)}."
+        sentences.append("That leaves out cascades.")
+    return " ".join(sentences)
 
 
 def _key_sets(assessment: Assessment, wording: Wording) -> str | None:
     """A set of one would only repeat the worst single failure."""
     nodes, links, sentences = assessment.key_nodes, assessment.key_links, []
-    if len(nodes) > 1 and _is_harmful(lost := wording.intact - nodes.left.iloc[-1], len(nodes), wording):
-        names = [quoted(label) for label in nodes.nlargest(NAMED_KEY_NODES, "effect").label]
-        which = "namely" if len(nodes) == len(names) else "above all"
-        watch = f"Watch the {len(nodes)} key nodes, {which} {listed(names)}"
-        sentences.append(f"{watch}: if they all fail, {wording.lost(lost)}.")
-    if len(links) > 1 and _is_harmful(lost := wording.intact - links.left.iloc[-1], 0, wording):
-        sentences.append(f"Losing the {len(links)} key links together costs {wording.amount(lost)}.")
+    if len(nodes) > 1 and (harm := _harm(Loss(nodes=nodes.node.to_numpy()), nodes.left.iloc[-1], wording)):
+        names = listed([quoted(label) for label in nodes.nlargest(NAMED_KEY_NODES, "effect").label])
+        others = f"the {len(nodes)} key nodes, above all " if len(nodes) > NAMED_KEY_NODES else ""
+        sentences.append(f"Watch {others}nodes {names}. Losing all {len(nodes)} together {harm}.")
+    if len(links) > 1 and (harm := _harm(Loss(links=links.edge.to_numpy()), links.left.iloc[-1], wording)):
+        sentences.append(f"Losing the {len(links)} key links {harm}.")
     return " ".join(sentences) or None
 
 
@@ -126,11 +138,11 @@ def _cascade(assessment: Assessment) -> str | None:
     wording = Wording.of_cascade(net, cascade)
     nodes, links = (counts[1:].sum() for counts in failures_per_round(net, cascade))
     failed = [counted(number, noun) for number, noun in [(nodes, "more node"), (links, "link")] if number]
-    start = f"In the {cascade.model} model, the worst failure found is that of {wording.item(cascade.trigger, False)}"
+    start = f"In the {cascade.model} model, the worst loss that we found is {wording.item(*trigger_of(cascade))}."
     if not failed:
-        return f"{start}: it sets off no cascade, and {wording.left(cascade.left[-1])}."
+        return f"{start} It sets off no cascade, and {wording.left(cascade.left[-1])}."
     rounds = counted(len(cascade.left) - 1, "round")
-    return f"{start}: it brings down {listed(failed)} in {rounds}, after which {wording.left(cascade.left[-1])}."
+    return f"{start} It brings down {listed(failed)} in {rounds}, after which {wording.left(cascade.left[-1])}."
 
 
 def _remedy(assessment: Assessment, wording: Wording) -> str:
@@ -147,16 +159,16 @@ def _remedy(assessment: Assessment, wording: Wording) -> str:
     sentence = f"Adding {links} would raise the robustness against {attack} {gain}"
     if new.against == "search":
         return f"{sentence}."
-    return f"{sentence}; we found none that helps much against a deliberate attack."
+    return f"{sentence}. We found none that helps much against a deliberate attack."
 
 
 def null_verdict(assessment: Assessment) -> str | None:
     """Is the network more fragile than its degrees explain? The answer to that question, for each attack."""
     if assessment.null is None:
         return None
-    clauses = []
+    sentences = []
     for verdict, rows in assessment.null.table.groupby("verdict", sort=False):
         attacks = listed([ATTACK_PHRASES[name] for name in rows.index])
-        finding = "not clearly different from them" if verdict == "as expected" else f"{verdict} than they are"
-        clauses.append(f"{finding} under {attacks}")
-    return f"This network is {'; it is '.join(clauses)}."
+        finding = "not clearly different from" if verdict == "as expected" else f"{verdict} than"
+        sentences.append(f"Under {attacks}, this network is {finding} the rewired ones.")
+    return " ".join(sentences)
