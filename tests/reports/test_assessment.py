@@ -119,6 +119,13 @@ def test_new_links_keep_to_a_plausible_length():
     assert suggestion.links.length.tolist() == pytest.approx([2**0.5] * len(suggestion.links))
 
 
+def test_a_network_with_one_source_gets_links_against_random_failure():
+    graph = nx.path_graph(12)
+    nx.set_node_attributes(graph, {node: 100 if node == 0 else 0 for node in graph}, "capacity")
+    suggestion = suggest_links(netfray.as_network(graph, supply="capacity"), seed=1)
+    assert suggestion.against == "random" and suggestion.scores.after["random"] > suggestion.scores.before["random"]
+
+
 @pytest.mark.parametrize("name", ODD_NETWORKS)
 def test_an_odd_network_is_assessed(name):
     net = netfray.as_network(ODD_NETWORKS[name])
@@ -185,14 +192,19 @@ def test_lengths_play_no_part_in_the_comparison_since_random_links_have_none():
 
 @pytest.mark.parametrize(
     ("name", "cascade", "settings"),
-    [("karate", "load", {"tolerance": 0.3}), ("serengeti-foodweb", "dependency", {"provider": "source"})],
+    [
+        ("karate", "load", {"tolerance": 0.3}),
+        ("karate", "edge_load", {"tolerance": 0.3}),
+        ("serengeti-foodweb", "dependency", {"provider": "source"}),
+    ],
 )
 def test_the_worst_trigger_heads_the_table_of_all_cascades(name, cascade, settings):
     net = netfray.read(f"bundled:{name}")
     worst = worst_cascade(net, cascade, Settings(**settings))
-    table = netfray.contingencies(net, "nodes", [worst.measure], cascade=cascade, **settings)[worst.measure]
+    each = "edges" if cascade == "edge_load" else "nodes"
+    table = netfray.contingencies(net, each, [worst.measure], cascade=cascade, **settings)[worst.measure]
     assert worst.left[-1] == table[worst.trigger] == table.min()
-    assert len(worst.left) == worst.outcome.nodes["round"].max() + 1 > 1
+    assert len(worst.left) == getattr(worst.outcome, each)["round"].max() + 1 > 1
     assert worst.tried == worst.candidates
 
 

@@ -11,9 +11,11 @@ from netfray.networks.network import Network
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.results import NewLinks
 from netfray.reports.assessment.weak_points import short_list_length
-from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort
+from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort, size_of
 
 SEARCHES_PER_HARDENING = 15  # at the same effort, `harden` does the work of about so many key-node searches
+# In nodes + edges. Even at the least effort, measuring the links' gain takes some ten minutes of a core at this size.
+LARGEST_HARDENED = 1_000_000
 NOTABLE_GAIN = 0.02  # of the score
 # A new link may be somewhat longer than nearly all existing ones: enough for the diagonal of a square grid.
 LONG_LINK_QUANTILE, STRETCH = 0.95, 1.5
@@ -24,10 +26,12 @@ def suggest_links(net: Network, seed: int) -> NewLinks | None:
 
     No link helps against an attacker who can simply remove a network's few sources, but it may against accidents.
     """
+    if size_of(net) > LARGEST_HARDENED:
+        return None
     against_search = _links_against("search", net, seed)
     if against_search is not None:
         before, after = against_search.scores.loc["search"]
-        if after >= (1 + NOTABLE_GAIN) * before:
+        if after > (1 + NOTABLE_GAIN) * before:
             return against_search
     return _links_against("random", net, seed) or against_search
 
@@ -45,7 +49,7 @@ def _links_against(attack: str, net: Network, seed: int) -> NewLinks | None:
             effort=effort,
             seed=seed,
         )
-    except InputError:  # every pair is linked already or is too far apart, or the network is too large
+    except InputError:  # every pair is linked already or is too far apart
         return None
     if not len(plan.changes):
         return None

@@ -6,7 +6,7 @@ from netfray.errors import counted
 from netfray.keynodes.posing import MAX_SIZE_FOR_LINKS
 from netfray.networks.network import Network
 from netfray.networks.roles import latitude_axis
-from netfray.reports.assessment.new_links import LONG_LINK_QUANTILE, STRETCH
+from netfray.reports.assessment.new_links import LARGEST_HARDENED, LONG_LINK_QUANTILE, STRETCH
 from netfray.reports.assessment.results import AttackResult, NewLinks, NullComparison, WorstCascade
 from netfray.reports.assessment.work import size_of
 
@@ -55,6 +55,9 @@ def on_null(net: Network, null: NullComparison | None) -> Iterator[str]:
 
 
 def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
+    if size_of(net) > LARGEST_HARDENED:
+        yield "The network is too large for new links to be suggested here; the command netfray harden finds them."
+        return
     if new_links is None:
         within = "" if net.roles.position is None else " of a plausible length"
         yield f"No new link{within} was found that helps against the optimised attack or against random failure."
@@ -77,7 +80,5 @@ def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
 
 def on_cascade(cascade: WorstCascade | None) -> Iterator[str]:
     if cascade is not None and cascade.tried < cascade.candidates:
-        yield (
-            f"Only the {cascade.tried:,} most loaded of {counted(cascade.candidates, 'node')} were tried as the "
-            "cascade's trigger. Another may do more harm."
-        )
+        candidates = counted(cascade.candidates, "link" if cascade.of_links else "node")
+        yield f"Only the {cascade.tried:,} most loaded of {candidates} were tried as the trigger; a worse one may exist."

@@ -48,15 +48,16 @@ class NullComparison(NamedTuple):
 
 
 class WorstCascade(NamedTuple):
-    """The node whose loss alone sets off the most harmful cascade."""
+    """The node or link whose loss alone sets off the most harmful cascade."""
 
     model: str
     measure: str  # the assessment's, unless the model has one of its own, such as "surviving"
+    of_links: bool  # whether the trigger is a link, as it is in the models in which links fail
     trigger: int
     outcome: Outcome  # what failed in which round
     left: np.ndarray  # the measure after each round; round 0 is the loss of the trigger
-    tried: int  # nodes, from the highest load down
-    candidates: int  # the nodes that could be a trigger
+    tried: int  # of the candidates, from the highest load down
+    candidates: int  # how many could be the trigger
 
 
 class Assessment(NamedTuple):
