@@ -120,6 +120,12 @@ def test_one_more_matrix_in_a_stack_leaves_the_others_jobs_as_they_are(save, fil
         assert netfray.read(**subject.entry, density=0.1).edges.tolist() == expected.edges.tolist()
 
 
+def test_two_variables_of_one_file_are_two_subjects():
+    np.savez("scans.npz", before=np.eye(3)[::-1], after=np.ones((3, 3)))
+    plan = plan_of(networks=[{"path": "scans.npz", "part": part} for part in ("before", "after")])
+    assert [subject.name for subject in plan.subjects.values()] == ["scans.npz:after", "scans.npz:before"]
+
+
 def test_a_subjects_job_depends_on_its_content_but_not_on_its_place_or_group():
     write_files("b.csv", "c.csv", "a.csv")
     before = jobs_of(plan_of(networks=["b.csv", "c.csv"]))

@@ -81,4 +81,4 @@ def on_new_links(net: Network, new_links: NewLinks | None) -> Iterator[str]:
 def on_cascade(cascade: WorstCascade | None) -> Iterator[str]:
     if cascade is not None and cascade.tried < cascade.candidates:
         candidates = counted(cascade.candidates, "link" if cascade.of_links else "node")
-        yield f"Only the {cascade.tried:,} most loaded of {candidates} were tried as the trigger; a worse one may exist."
+        yield f"Only the {cascade.tried:,} most loaded of {candidates} were tried as triggers. A worse one may exist."

@@ -21,7 +21,7 @@ NO_GROUP = {"", "n/a", "#n/a"}
 
 def with_groups(subjects: list[Subject], config: Assess) -> list[Subject]:
     """Give the subjects that have no group yet the one in the config's table, and check the groups."""
-    if config.groups not in (None, BY_FOLDER):
+    if config.groups is not None and config.groups != BY_FOLDER:
         try:
             groups = _read_groups(Path(config.groups), config.group_column, subjects)
         except InputError as error:

@@ -30,7 +30,7 @@ class Names:
     def called(self, text: str) -> list[str]:
         """The names of the subjects that this text could mean."""
         key = _key(text)
-        return sorted(self.whole.get(key) or self.pieces.get(key, ()))
+        return sorted(self.whole.get(key) or self.pieces.get(key) or [])
 
 
 def _key(text: str) -> str:

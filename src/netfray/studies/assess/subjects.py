@@ -57,16 +57,20 @@ def _files_of_networks(listed: Networks, config: Assess) -> dict[str, str]:
 
 def _subjects_in(file_name: str, path: str, listed: Networks, config: Assess) -> list[Subject]:
     """The highest density holds the links of all the lower ones, so one reading checks and digests them all."""
-    entry = listed.model_dump(mode="json", exclude_defaults=True, exclude={"group"}) | {"path": path}
-    densest = {"density": max(config.densities)} if config.densities else {}
+    entry: dict[str, Any] = listed.model_dump(mode="json", exclude_defaults=True, exclude={"group"}) | {"path": path}
+    densest = entry | {"density": max(config.densities)} if config.densities else entry
     group = listed.group
     if group is None and config.groups == BY_FOLDER and not path.startswith(PREFIX):
         group = _folder_of(Path(path), Path(listed.path))
     subjects = []
     with reading_quietly():
-        for name, net in read_collection(**entry, **densest):
-            part = {} if name == file_name else {"part": name.removeprefix(f"{file_name}:")}
-            subjects.append(Subject(name, entry | part, _digest(net), measure_of(net), group))
+        for name, net in read_collection(**densest):
+            # A member of a collection has its part in its name. A sheet or a variable has it only in the config.
+            part = listed.part if name == file_name else name.removeprefix(f"{file_name}:")
+            subject = Subject(file_name, entry, _digest(net), measure_of(net), group)
+            if part is not None:
+                subject = subject._replace(name=f"{file_name}:{part}", entry=entry | {"part": part})
+            subjects.append(subject)
     return subjects
 
 

@@ -67,8 +67,10 @@ def scores_by_group_figure(scores: pd.DataFrame, means: pd.DataFrame, title: str
         offsets = np.linspace(-JITTER, JITTER, len(values) + 2)[1:-1]
         panel.plot(place + offsets, values, "o", color=colour, markersize=4, alpha=0.7)
         panel.hlines(mean, place - 1.5 * JITTER, place + 1.5 * JITTER, color="black")
-    slant = {"rotation": 40, "ha": "right"} if len(means) > MOST_LEVEL_NAMES else {}
-    panel.set_xticks(range(len(means)), _short_names(means.group), parse_math=False, **slant)
+    panel.set_xticks(range(len(means)), _short_names(means.group), parse_math=False)
+    if len(means) > MOST_LEVEL_NAMES:
+        for name in panel.get_xticklabels():
+            name.set(rotation=40, horizontalalignment="right")
     panel.set(title=title, ylabel="score", xlim=(-0.6, len(means) - 0.4))
     return _png(figure)
 

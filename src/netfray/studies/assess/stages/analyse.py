@@ -12,14 +12,14 @@ def run(
     record: Path,
     name: str,
     entry: dict[str, Any],
-    densities: list[float],
+    densities: list[float | None],
     attacks: list[str],
     parts: list[str],
     effort: float,
     seed: int,
 ) -> None:
     readings = []
-    for density in densities or [None]:
+    for density in densities or [None]:  # without densities, the entry says which links the network has
         net = read(**entry) if density is None else read(**entry, density=density)
         readings.append({"density": density, "tables": tables_of(net, attacks, parts, effort, seed)})
     write_json(record, {"name": name, "readings": readings})

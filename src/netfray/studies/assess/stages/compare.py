@@ -54,7 +54,7 @@ def _metrics(tables: dict[str, pd.DataFrame]) -> dict[str, float]:
     figures = tables["scores"].groupby(CASE, dropna=False).score.mean().to_frame("mean_score")
     if "tests" in tables:
         figures = figures.reset_index().merge(tables["tests"][CASE + TRACKED_FIGURES]).set_index(CASE)
-    metrics = {}
+    metrics: dict[str, float] = {}
     for (density, attack), row in figures.iterrows():
         case = attack if pd.isna(density) else f"{attack}/{density:g}"
         metrics |= {f"{name}/{case}": value for name, value in row.items()}
