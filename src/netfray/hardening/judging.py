@@ -27,6 +27,8 @@ SECOND_SEARCH_SHARE = 0.3  # of a search's work; see `Comparison.of`
 
 # Even if the work does not pay for them, so many steps are measured at effort 1, and so many at any effort.
 USUAL_STEPS, FEWEST_STEPS = 50, 10
+# If whole searches would take more than this multiple of the steps' share, plus this work, orders are only adapted.
+MOST_OVERRUN, LEAST_STEPS_WORK = 5, 5e8
 FEWEST_STEP_RUNS = 8  # fewer would hide the gain of a change in the scatter between tie-breaks
 BUILDING_WORK, BUILDING_WORK_PER_SIZE = 3e5, 50  # what it takes to make the network after some of the changes
 
@@ -79,7 +81,11 @@ def _orders_on(threat: Threat, defence: Defence, trials: Sequence[Trial]) -> lis
 
 
 def _worst_of(threat: Threat, defence: Defence, trials: Sequence[Trial]) -> Trial:
-    replays = [replay(threat, defence, order[None]) for order in _orders_on(threat, defence, trials)]
+    return _worst_replay(threat, defence, _orders_on(threat, defence, trials))
+
+
+def _worst_replay(threat: Threat, defence: Defence, orders: Sequence[np.ndarray]) -> Trial:
+    replays = [replay(threat, defence, order[None]) for order in orders]
     return min(replays, key=lambda trial: threat.sign * trial.score)
 
 
@@ -134,11 +140,17 @@ class Judge(NamedTuple):
         threat, later = self.threat, whole.after
         attacker, steps = self._steps_to_measure(count)
         measured = {0: whole.before.score, count: whole.after.score}
+        most_work = LEAST_STEPS_WORK + MOST_OVERRUN * self.work(ALL_STEPS_SHARE)
+        only_adapts = threat.is_search and len(steps) * attacker.work > most_work
 
         def attack_after(step: int) -> tuple[Defence, Trial]:
             defence = self.defence_after(step)
             starts = _orders_on(threat, defence, [later, whole.before]) if threat.is_search else []
-            return defence, attacker.attack(defence, seed, starts)
+            if not only_adapts:
+                return defence, attacker.attack(defence, seed, starts)
+            problem, rng = threat.problem(*defence), np.random.default_rng(seed)
+            orders = [threat.adapted(problem, start, self.work(STEP_SHARES[0]), rng) for start in starts]
+            return defence, _worst_replay(threat, defence, [*orders, *starts])
 
         for batch in batched(steps[::-1], LANES):
             for step, (defence, trial) in zip(batch, list(in_parallel(attack_after, batch)), strict=True):

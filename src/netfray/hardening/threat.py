@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from netfray.attacks.damage import Damage
 from netfray.attacks.measures import MEASURES
@@ -15,6 +16,8 @@ from netfray.hardening.sparing import NOTHING, fortified_last, orders_sparing
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES as SEARCH_OBJECTIVES
 from netfray.keynodes.problem import Problem
+from netfray.keynodes.search.polishing import polish
+from netfray.keynodes.search.served import adapted_order
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
 from netfray.progress import listening
@@ -110,6 +113,11 @@ class Threat(NamedTuple):
         protected = problem.protected.copy()
         protected[fortified] = True
         return problem._replace(protected=protected)
+
+    def adapted(self, problem: Problem, order: np.ndarray, work: float, rng: Generator) -> np.ndarray:
+        """The order made more harmful by local changes, for a small part of the least that a whole search takes."""
+        adapt = adapted_order if self.objective == "served" else polish
+        return adapt(problem, problem.completed(order), work, rng)[: len(order)]
 
     def _search(
         self, net: Network, seed: int, effort: float, starts: Sequence[np.ndarray], fortified: np.ndarray

@@ -15,8 +15,6 @@ from netfray.compute import in_parallel
 from netfray.hardening.attackers import BLOCK_SIZE, Attacker, Defence, scoring_work, size_of
 from netfray.hardening.sparing import fortified_last
 from netfray.hardening.threat import Threat
-from netfray.keynodes.search.polishing import polish
-from netfray.keynodes.search.served import adapted_order
 from netfray.networks.network import Network
 
 # These were set by trials on generated and bundled networks.
@@ -107,9 +105,8 @@ class Contest:
         protected = self.problem.protected.copy()
         protected[fortified] = True
         problem = self.problem._replace(protected=protected)
-        adapt = adapted_order if self.threat.objective == "served" else polish
         work = self.answer_work(attacker) / GUIDES
-        return np.array([adapt(problem, problem.completed(guide), work, rng)[: self.targets] for guide in guides])
+        return np.array([self.threat.adapted(problem, guide, work, rng) for guide in guides])
 
     def answer_work(self, attacker: Attacker) -> float:
         if self.threat.is_search:
