@@ -152,7 +152,7 @@ def test_the_quick_degree_attack_has_the_mean_of_the_real_one(against):
     net, threat = netfray.generate("sf", 40, 2, directed=True), Threat("pairs", against)
     start = Wiring.of(net, free(net))
     opponent = Opponent(net, threat, start, 1e6, np.random.default_rng(0))
-    model, wiring = opponent.model(start, 0, runs=4000), layered(start, 0.2, 1000, 1)
+    model, wiring = opponent.model(start, 0, runs=4000), layered(start, 0.2, 1e5, 1)
     meter = opponent.tally(model).meter
     quick = np.array([score(wiring, model.runs, run, meter) for run in range(4000)]) / net.num_nodes
     real = mean_score(threat, network_of(net, wiring), runs=4000)
@@ -173,7 +173,7 @@ def test_leaf_removal_counts_the_drivers_of_a_tree(directed):
 def test_the_route_reaches_its_goal_in_fewer_swaps_than_links_differ(family, density, directed):
     net = netfray.generate(family, 100, density, directed)
     start = Wiring.of(net, free(net))
-    goal = layered(start, 0.3, 20_000, 1)
+    goal = layered(start, 0.3, 2e6, 1)
     swaps = swaps_between(start, goal, np.random.default_rng(0))
     wanted = edge_set(to_networkx(network_of(net, goal)))
     assert edge_set(replayed(net, swaps)) == wanted

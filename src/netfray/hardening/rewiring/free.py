@@ -6,11 +6,12 @@ from netfray.hardening.rewiring.contests import Model, climb
 from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.onion import TEMPERATURES, layered
 from netfray.hardening.rewiring.opponent import Opponent
+from netfray.hardening.rewiring.options import random_swaps
 from netfray.hardening.rewiring.wiring import Wiring, make_swaps
 from netfray.keynodes.search.jobs import LANES
 
 # These were set by trials on generated networks.
-START_SHARE, ATTEMPT_WORK, MOST_ATTEMPTS_PER_EDGE = 0.08, 200, 300
+START_SHARE, MOST_START_WORK_PER_EDGE = 0.15, 5e4  # for all starts together, and for one
 CHECKPOINTS = 10
 MOST_ROUND_WORK, FEWEST_ROUNDS = 1.2e8, 120  # a round must end within a second
 ROUND_OVERHEAD = 3e5
@@ -20,7 +21,8 @@ EDGES_PER_SWAP, EDGES_PER_ANSWERED_SWAP = 125, 60
 FEWEST_EDGES_FOR_LANES = 1_000
 # The gains get smaller as the search goes on, and take more runs to see: so many times the root of the scores per edge.
 RUNS_FACTOR, FEWEST_RUNS, MOST_RUNS = 6, 24, 512
-SHAKES = 6  # attempts at a random swap, with which the search leaves a wiring that no single swap improves
+CLEAR_GAIN = 4  # standard errors, without which the network stays as it is: many wirings compete, and one is lucky
+SHAKES = 3  # random swaps, with which the search leaves a wiring that no single swap improves
 
 
 def best_wiring(opponent: Opponent, ledger: Ledger, work: float) -> Wiring:
@@ -45,23 +47,25 @@ def best_wiring(opponent: Opponent, ledger: Ledger, work: float) -> Wiring:
                 if score > best_score:
                     best, best_score = wiring.copy(), score
             if is_stuck:
-                wiring, scores_in_vain = layered(best, np.inf, SHAKES, opponent.rng.integers(2**63)), 0
+                wiring, scores_in_vain = best.after(random_swaps(best, SHAKES, opponent.rng)), 0
     return best
 
 
 def _best_start(opponent: Opponent, ledger: Ledger, work: float) -> tuple[Wiring, float]:
     """With its real score. The network itself is one of the starts."""
-    attempts = int(min(work / len(TEMPERATURES) / ATTEMPT_WORK, MOST_ATTEMPTS_PER_EDGE * len(opponent.start.edges)))
+    work_each = min(work / len(TEMPERATURES), MOST_START_WORK_PER_EDGE * len(opponent.start.edges))
 
     def make_start(lane: int, seed: np.uint64) -> Wiring:
-        return layered(opponent.start, TEMPERATURES[lane], attempts, seed)
+        return layered(opponent.start, TEMPERATURES[lane], work_each, seed)
 
-    starts, scores = [opponent.start, *opponent.in_lanes(make_start, len(TEMPERATURES))], []
-    ledger.spend(len(TEMPERATURES) * attempts * ATTEMPT_WORK)
-    for start in starts:
-        scores.append(opponent.real_score(start))
+    starts = [opponent.start, *opponent.in_lanes(make_start, len(TEMPERATURES))]
+    ledger.spend(len(TEMPERATURES) * work_each)
+    scores = [opponent.real_score(opponent.start, plus_errors=CLEAR_GAIN)]
+    for start in starts[1:]:
         opponent.forget()
+        scores.append(opponent.real_score(start))
         ledger.spend(opponent.attack_work)
+    opponent.forget()
     return starts[np.argmax(scores)], max(scores)
 
 

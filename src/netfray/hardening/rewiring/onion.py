@@ -6,31 +6,32 @@ That gives the onion-like networks that stand up best to attacks on hubs (Schnei
 import numpy as np
 
 from netfray.compute import Word, borrowing_kernel, stop_if_abandoned
+from netfray.hardening.rewiring.contests import CALL_WORK
 from netfray.hardening.rewiring.wiring import Wiring, nodes_of, tail_of, try_swap
 from netfray.networks.splitmix import random_below, random_fraction
 
 # From wholly random to strictly layered. Which is best depends on the degrees and the attack.
 TEMPERATURES = (np.inf, 1.0, 0.5, 0.25, 0.12, 0.06)
-ATTEMPTS_PER_CALL = 20_000  # a swap that succeeds may have to search most of the network
+ATTEMPT_WORK = 10  # besides that of trying the swap
 
 
-def layered(start: Wiring, temperature: float, attempts: int, state: Word) -> Wiring:
+def layered(start: Wiring, temperature: float, work: float, state: Word) -> Wiring:
     wiring, stubs = start.copy(), start.movable_stubs
     layers = np.log(np.maximum(np.diff(start.starts), 1))
-    for done in range(0, attempts, ATTEMPTS_PER_CALL):
+    while wiring.work[0] < work:
         stop_if_abandoned()
-        state = _metropolis(
-            wiring, stubs, layers, temperature, min(ATTEMPTS_PER_CALL, attempts - done), np.uint64(state)
-        )
+        limit = min(wiring.work[0] + CALL_WORK, work)
+        state = _metropolis(wiring, stubs, layers, temperature, limit, np.uint64(state))
     return wiring
 
 
 @borrowing_kernel
 def _metropolis(
-    wiring: Wiring, stubs: np.ndarray, layers: np.ndarray, temperature: float, attempts: int, state: Word
+    wiring: Wiring, stubs: np.ndarray, layers: np.ndarray, temperature: float, work: float, state: Word
 ) -> Word:
     """The energy of an edge is the distance between the layers of its ends."""
-    for _ in range(attempts):
+    while wiring.work[0] < work:
+        wiring.work[0] += ATTEMPT_WORK
         state, first = random_below(len(stubs), state)
         state, second = random_below(len(stubs), state)
         first, second = tail_of(wiring, stubs[first]), tail_of(wiring, stubs[second])

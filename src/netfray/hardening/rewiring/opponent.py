@@ -57,12 +57,16 @@ class Opponent:
         self._model: Model | None = None
         self._debt = 0.0  # what the tie-breaks have cost, less the work that was handed in since
 
-    def real_score(self, wiring: Wiring) -> float:
-        """Higher is more robust. All wirings meet the same seeds, and a search begins from the orders that it knows."""
+    def real_score(self, wiring: Wiring, plus_errors: float = 0) -> float:
+        """The mean over the runs, plus so many standard errors. Higher is more robust.
+
+        All wirings meet the same seeds, and a search begins from the orders that it knows.
+        """
         net = network_of(self.net, wiring)
         attacker = Attacker.within(self.threat, net, self.attack_work)
         if not self.threat.is_search:
-            return self.threat.sign * attacker.attack(Defence(net), self.attack_seed).score
+            scores = self.threat.sign * attacker.attack(Defence(net), self.attack_seed).scores
+            return scores.mean() + plus_errors * scores.std() / np.sqrt(len(scores))
         trial = attacker.attack(Defence(net), self.attack_seed, list(self._pool.orders_on(wiring)))
         self._pool.add(wiring, trial.worst_order[None])
         return self.threat.sign * trial.score

@@ -4,15 +4,23 @@ import numpy as np
 
 from netfray.compute import kernel
 from netfray.errors import InputError, option
-from netfray.hardening.rewiring.wiring import Wiring, can_swap, is_legal, nodes_of
+from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, can_swap, is_legal, nodes_of
 from netfray.networks.network import Network
 
 MOST_PAIRS = 25_000_000  # of edges that are tried, which are all of them up to 5,000 edges
 
 
-def legal_swaps(wiring: Wiring, rng: np.random.Generator, most: int, near: np.ndarray | None = None) -> np.ndarray:
-    """Up to `most` legal swaps, each once. An edge at one of the nodes `near` is tried first."""
-    return _scan(wiring, rng, most, near)[0]
+def legal_swaps(wiring: Wiring, rng: np.random.Generator, most: int) -> np.ndarray:
+    """Up to `most` legal swaps, each once."""
+    return _scan(wiring, rng, most)[0]
+
+
+def random_swaps(wiring: Wiring, count: int, rng: np.random.Generator, near: np.ndarray | None = None) -> np.ndarray:
+    """Swaps that can be made one after another. Each moves an edge at one of the nodes `near`, if it can."""
+    swaps = NO_SWAPS
+    for _ in range(count):
+        swaps = np.concatenate([swaps, _scan(wiring.after(swaps), rng, 1, near)[0]])
+    return swaps
 
 
 def require_a_swap(net: Network, wiring: Wiring, rng: np.random.Generator) -> None:

@@ -8,40 +8,37 @@ from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
 from netfray.keynodes.search.jobs import LANES
 
-FEWEST_BATCHES, MOST_BATCHES = 5, 50
+FEWEST_BATCHES, MOST_BATCHES = 4, 50
 FEWEST_RUNS, MOST_RUNS = 8, 256
-MOST_TRIALS = 40  # for one batch, each of which replays the whole list
+MOST_TRIALS = 5  # for one batch, each of which replays the whole list
+SHRINKING = 3  # from one trial to the next, the batch gets so many times smaller
 
 
 def most_useful_first(opponent: Opponent, ledger: Ledger, swaps: np.ndarray, work: float) -> np.ndarray:
-    """The same swaps. Batch by batch, those that gain most among the legal ones come next.
-
-    That can lead to a wiring on which none of the rest is legal. A swap therefore moves up only if the others
-    can still follow in their old order.
-    """
+    """The same swaps. Batch by batch, those that gain most among the legal ones come next."""
     if len(swaps) < 2:
         return swaps
-    scores_per_swap = 2 * (1 - opponent.share) * work / opponent.score_work / len(swaps)
-    batches = min(len(swaps), int(np.clip(scores_per_swap / FEWEST_RUNS, FEWEST_BATCHES, MOST_BATCHES)))
-    runs = int(np.clip(scores_per_swap / batches, 1, MOST_RUNS))
+    scoring_work = len(swaps) * opponent.score_work / (1 - opponent.share)  # for one run of all swaps
+    replay_work = opponent.start.after(swaps).work[0]
+    batches = int(np.clip(work / (FEWEST_RUNS * scoring_work + replay_work), FEWEST_BATCHES, MOST_BATCHES))
+    batches = min(batches, 2 * len(swaps))
+    runs = int(np.clip(work / batches / scoring_work, 1, MOST_RUNS))
     wiring, ordered = opponent.start.copy(), [NO_SWAPS]
     opponent.forget()
     # The first batches are the smallest, since a planner looks at them most closely.
     for left in (len(swaps) * (1 - np.linspace(0, 1, batches + 1)[1:] ** 2)).astype(int):
-        if len(swaps) <= left:
-            continue
-        gains = _gains(opponent, wiring, swaps, opponent.share * work / batches, runs)
-        best_first = np.argsort(-gains, kind="stable")[: np.count_nonzero(np.isfinite(gains))]
-        chosen = _movable(wiring, swaps, best_first, len(swaps) - left)
-        ordered.append(swaps[chosen])
-        make_swaps(wiring, swaps[chosen])
-        swaps = np.delete(swaps, chosen, axis=0)
+        if len(swaps) > left:
+            gains = _gains(opponent, wiring, swaps, opponent.share * work / batches, runs)
+            best_first = np.argsort(-gains, kind="stable")[: np.count_nonzero(np.isfinite(gains))]
+            batch, swaps = np.split(_with_first(wiring, swaps, best_first, len(swaps) - left), [len(swaps) - left])
+            make_swaps(wiring, batch)
+            ordered.append(batch)
         ledger.spend(work / batches)
-    return np.concatenate([*ordered, swaps])
+    return np.concatenate(ordered)
 
 
 def _gains(opponent: Opponent, wiring: Wiring, swaps: np.ndarray, model_work: float, runs: int) -> np.ndarray:
-    model = opponent.model(wiring, model_work, max(2, runs))
+    model = opponent.model(wiring, model_work, runs)
     runs = min(runs, model.num_runs)
     parts = np.array_split(swaps, max(LANES, int(len(swaps) * runs * opponent.score_work / CALL_WORK)))
 
@@ -51,19 +48,29 @@ def _gains(opponent: Opponent, wiring: Wiring, swaps: np.ndarray, model_work: fl
     return np.concatenate(opponent.in_lanes(judge, len(parts)))
 
 
-def _movable(wiring: Wiring, swaps: np.ndarray, best_first: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` of the rows `best_first` that can go before all others. A group that cannot is tried in halves."""
-    chosen = best_first[:0]
-    groups, trials = [best_first[most:], best_first[:most]], 0
-    while groups and len(chosen) < most and trials < MOST_TRIALS:
-        group = groups.pop()
-        room = most - len(chosen)
-        if len(group) > room:
-            groups += [group[room:], group[:room]]
-            continue
-        rows, trials = np.concatenate([chosen, group]), trials + 1
-        if wiring.allows(np.concatenate([swaps[rows], np.delete(swaps, rows, axis=0)])):
-            chosen = rows
-        elif len(group) > 1:
-            groups += np.array_split(group, 2)[::-1]
-    return chosen
+def _with_first(wiring: Wiring, swaps: np.ndarray, best_first: np.ndarray, size: int) -> np.ndarray:
+    """The swaps in a legal order that starts with `size` of the rows `best_first`, if one is found.
+
+    Moving swaps up can block others for good. Then it tries fewer of them, and at last the next best alone.
+    """
+    for _ in range(MOST_TRIALS):
+        rows = best_first[:size]
+        order = _legal_order(wiring, np.concatenate([swaps[rows], np.delete(swaps, rows, axis=0)]))
+        if order is not None:
+            return order
+        if size == 1:
+            best_first = best_first[1:]
+        size = max(1, size // SHRINKING)
+    return swaps
+
+
+def _legal_order(wiring: Wiring, swaps: np.ndarray) -> np.ndarray | None:
+    """Put off each swap that is not legal in its turn. None if some never are."""
+    wiring, made = wiring.copy(), []
+    while len(swaps):
+        is_made = make_swaps(wiring, swaps)
+        if not is_made.any():
+            return None
+        made.append(swaps[is_made])
+        swaps = swaps[~is_made]
+    return np.concatenate(made)

@@ -7,14 +7,13 @@ least one missing edge, and two if it can.
 import numpy as np
 
 from netfray.compute import borrowing_kernel, inlined, kernel
-from netfray.hardening.rewiring.options import legal_swaps
+from netfray.hardening.rewiring.options import random_swaps
 from netfray.hardening.rewiring.wiring import (
     NO_STUB,
     NO_SWAPS,
     Wiring,
     find_stub,
     is_head,
-    make_swaps,
     record_swap,
     try_swap,
 )
@@ -22,7 +21,7 @@ from netfray.networks.pair_set import has_pair, pair_key, pair_set
 
 SINGLES_SHARE = 0.02  # of the missing arcs are made singly before the next look for doubles
 MOST_TRIES = 200  # pairs of surplus edges for one missing edge in one sweep, of which two hubs have very many
-DETOURS = 200  # that may fail in a row
+DETOURS, LONGEST_DETOUR = 200, 3  # so many may fail in a row, each of so many random swaps
 
 
 def swaps_between(start: Wiring, goal: Wiring, rng: np.random.Generator) -> np.ndarray:
@@ -32,8 +31,8 @@ def swaps_between(start: Wiring, goal: Wiring, rng: np.random.Generator) -> np.n
     swaps = [_direct_swaps(wiring, goal_arcs, wanted, rng)]
     missing, failures = _missing_arcs(wiring, goal_arcs), 0
     while len(missing) and failures < DETOURS:
-        trial = wiring.copy()
-        detour = _detour(trial, missing, 1 + failures % 3, rng)
+        detour = random_swaps(wiring, rng.integers(1, LONGEST_DETOUR + 1), rng, near=missing)
+        trial = wiring.after(detour)
         onward = _direct_swaps(trial, goal_arcs, wanted, rng)
         failures += 1
         if len(_missing_arcs(trial, goal_arcs)) < len(missing):
@@ -45,15 +44,6 @@ def swaps_between(start: Wiring, goal: Wiring, rng: np.random.Generator) -> np.n
 def _missing_arcs(wiring: Wiring, goal_arcs: np.ndarray) -> np.ndarray:
     keys = np.setdiff1d(goal_arcs, wiring.arc_keys, assume_unique=True)
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
-
-
-def _detour(wiring: Wiring, missing: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
-    """Make a few random swaps, each of which moves an edge beside a missing one."""
-    swaps = [NO_SWAPS]
-    for _ in range(length):
-        swaps.append(legal_swaps(wiring, rng, most=1, near=missing))
-        make_swaps(wiring, swaps[-1])
-    return np.concatenate(swaps)
 
 
 def _direct_swaps(wiring: Wiring, goal_arcs: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:

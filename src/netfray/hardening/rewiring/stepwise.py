@@ -7,7 +7,7 @@ import numpy as np
 from netfray.hardening.rewiring.contests import CALL_WORK, improve_swap, mean_gains
 from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
-from netfray.hardening.rewiring.options import legal_swaps
+from netfray.hardening.rewiring.options import random_swaps
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
 from netfray.keynodes.search.jobs import LANES
 
@@ -23,8 +23,8 @@ def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> n
     """At most `count` swaps, in an order in which they are legal. The real attack chooses among the passes."""
     edges = len(opponent.start.edges)
     full_step = SCORES_PER_EDGE * edges * opponent.score_work / (1 - opponent.share)
-    passes = int(np.clip(work / (count * full_step), 1, MOST_PASSES))
-    step_work = (work / passes - opponent.attack_work) / count
+    passes = int(np.clip(work / (count * full_step + opponent.attack_work), 1, MOST_PASSES))
+    step_work = max(work / passes - opponent.attack_work, work / passes / 2) / count
     chooser = _Chooser(opponent, ledger, min(step_work, SCORES_PER_PAIR * edges * full_step / SCORES_PER_EDGE))
 
     swaps = best = NO_SWAPS
@@ -97,4 +97,4 @@ def _shaken(opponent: Opponent, swaps: np.ndarray, count: int) -> np.ndarray:
     wiring, rng = opponent.start.copy(), opponent.rng
     kept = swaps[rng.random(len(swaps)) < 0.5][: count - 1]
     kept = kept[make_swaps(wiring, kept)]
-    return np.concatenate([kept, legal_swaps(wiring, rng, most=1)])
+    return np.concatenate([kept, random_swaps(wiring, 1, rng)])

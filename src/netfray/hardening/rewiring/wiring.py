@@ -19,6 +19,7 @@ from netfray.networks.network import Network
 from netfray.networks.records import Records, pair_keys
 from netfray.networks.sides import sides_of
 
+TRY_WORK, REACHED_NODE_WORK = 20, 3  # in links visited; measured on generated networks
 NO_STUB = -1
 NO_SWAPS = np.empty((0, 4), np.int64)
 
@@ -38,6 +39,7 @@ class Wiring(NamedTuple):
     # Scratch space for `stays_connected`.
     queue: np.ndarray
     reached_from: np.ndarray
+    work: np.ndarray  # one number: what `try_swap` has cost on this copy, in links visited
 
     @classmethod
     def of(cls, net: Network, pinned: np.ndarray) -> "Wiring":
@@ -65,20 +67,17 @@ class Wiring(NamedTuple):
             edges=net.edges.astype(np.uint32, order="C"),
             queue=np.empty(net.num_nodes, np.uint32),
             reached_from=np.zeros(net.num_nodes, np.int8),
+            work=np.zeros(1),
         )
 
     def copy(self) -> "Wiring":
-        return Wiring(*(array.copy() for array in self))
+        return Wiring(*(array.copy() for array in self))._replace(work=np.zeros(1))
 
     def after(self, swaps: np.ndarray) -> "Wiring":
         """A copy with these legal swaps made."""
         wiring = self.copy()
         make_swaps(wiring, swaps)
         return wiring
-
-    def allows(self, swaps: np.ndarray) -> bool:
-        """Whether each of the swaps is legal when its turn comes."""
-        return bool(make_swaps(self.copy(), swaps).all())
 
     @property
     def heads(self) -> np.ndarray:
@@ -205,12 +204,14 @@ def stays_connected(wiring: Wiring, first: int, second: int) -> bool:
                 break
     for index in range(tail):
         reached_from[queue[index]] = 0
+    wiring.work[0] += REACHED_NODE_WORK * tail
     return have_met
 
 
 @borrowing_kernel
 def try_swap(wiring: Wiring, first: int, second: int) -> bool:
     """Make the swap if it is legal and splits no component."""
+    wiring.work[0] += TRY_WORK + len(wiring.owners) / len(wiring.queue)
     if not can_swap(wiring, first, second):
         return False
     swap(wiring, first, second)
