@@ -6,7 +6,7 @@ between a pair's home slot and the slot that holds it, no slot is ever empty.
 
 import numpy as np
 
-from netfray.compute import inlined, kernel
+from netfray.compute import Word, inlined, kernel
 from netfray.networks.splitmix import INCREMENT
 
 EMPTY = -1
@@ -14,7 +14,7 @@ SLOTS_PER_PAIR = 4  # at least; a search then mostly ends at its first slot
 
 
 @inlined
-def pair_key(tail: int, head: int, directed: bool) -> int:
+def pair_key(tail: int, head: int, directed: bool) -> Word:
     """What `records.pair_keys` gives for one pair."""
     if not directed:
         tail, head = min(tail, head), max(tail, head)
@@ -35,7 +35,7 @@ def _add_all(slots: np.ndarray, keys: np.ndarray) -> None:
 
 
 @inlined
-def _home_slot(slots: np.ndarray, key: int) -> int:
+def _home_slot(slots: np.ndarray, key: int) -> Word:
     """Fibonacci hashing. The first step folds the tail into the low bits, so that it stirs the whole product."""
     bits = np.uint64(key ^ key >> 29) * INCREMENT
     return np.int64(bits >> np.uint64(32)) & (len(slots) - 1)

@@ -5,7 +5,6 @@ import numpy as np
 from netfray.hardening.attackers import search_work, size_of
 from netfray.hardening.rewiring.enumeration import best_path, reachable
 from netfray.hardening.rewiring.free import best_wiring
-from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.options import require_a_swap
 from netfray.hardening.rewiring.ordering import most_useful_first
@@ -13,6 +12,7 @@ from netfray.hardening.rewiring.route import swaps_between
 from netfray.hardening.rewiring.stepwise import best_swaps
 from netfray.hardening.rewiring.wiring import Wiring
 from netfray.hardening.threat import Threat
+from netfray.hardening.work_counter import WorkCounter
 from netfray.networks.network import Network
 
 # The work at effort 1, in links visited: that of so many key-node searches, but less for a small network.
@@ -48,15 +48,15 @@ def choose_swaps(
     movable = len(start.movable_stubs) // 2
 
     paths = reachable(net, threat, start, count or np.inf, effort * ENUMERATION_WORK)
-    ledger = Ledger(work if paths is None else effort * ENUMERATION_WORK)
+    counter = WorkCounter(work if paths is None else effort * ENUMERATION_WORK)
     search = (1 - ORDERING_SHARE) * work
     if paths is not None:
-        swaps = best_path(net, threat, start, paths, ledger, rng)
+        swaps = best_path(net, threat, start, paths, counter, rng)
     elif (count is not None and count < movable) or _depends_on_link_values(net, threat):
-        swaps = best_swaps(opponent, ledger, min(count or movable, movable), search)
+        swaps = best_swaps(opponent, counter, min(count or movable, movable), search)
     else:
-        swaps = swaps_between(start, best_wiring(opponent, ledger, search), rng)[:count]
-    return most_useful_first(opponent, ledger, swaps, ORDERING_SHARE * work)
+        swaps = swaps_between(start, best_wiring(opponent, counter, search), rng)[:count]
+    return most_useful_first(opponent, counter, swaps, ORDERING_SHARE * work)
 
 
 def _depends_on_link_values(net: Network, threat: Threat) -> bool:

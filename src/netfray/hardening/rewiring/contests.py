@@ -21,9 +21,8 @@ from netfray.hardening.rewiring.wiring import (
     stubs_of,
     swap,
     tail_of,
-    try_swap,
 )
-from netfray.networks.splitmix import random_below
+from netfray.networks.splitmix import random_below, random_fraction
 
 type Swap = tuple[int, int]  # two stubs
 
@@ -33,6 +32,8 @@ CALL_WORK = 2e8  # the most for one call of a kernel, in links visited: under a 
 # A challenger's lead is measured in standard errors. It wins at once with a clear lead. It loses when it falls below
 # a bar that rises from 0 to the narrow lead at the last run. Both were set by trials on generated networks.
 CLEAR_LEAD, NARROW_LEAD = 2.5, 1.0
+# Of the proposals, so many vary the best swap so far, and so many do that by moving an end only a few links away.
+VARIED_SHARE, NEARBY_SHARE, LONGEST_WALK = 0.625, 0.125, 6
 PROPOSALS_PER_FIRST_RUN = 32  # that are first judged by the same run, which the processor's branch prediction learns
 FAILED_PROPOSALS_PER_SCORE = 50  # an illegal proposal is that much cheaper than a score, or more
 
@@ -63,7 +64,7 @@ class Tally(NamedTuple):
 
 @borrowing_kernel
 def _gain(wiring: Wiring, model: Model, tally: Tally, run: int, stubs: Swap) -> float:
-    """What a swap would gain in one run."""
+    """What a swap would gain in one run. A gain levels off smoothly at `most_gain`."""
     first, second = stubs
     if first == second:
         return 0.0
@@ -83,6 +84,7 @@ def _gain(wiring: Wiring, model: Model, tally: Tally, run: int, stubs: Swap) -> 
 
 @borrowing_kernel
 def _beats(wiring: Wiring, model: Model, tally: Tally, first_run: int, challenger: Swap, rival: Swap) -> bool:
+    """Whether the challenger is legal and gains more than the rival. The lead's standard error is `sqrt(squares)`."""
     if not can_swap(wiring, challenger[0], challenger[1]):
         tally.scores_taken[0] += 1 / FAILED_PROPOSALS_PER_SCORE
         return False
@@ -143,7 +145,7 @@ def climb(wiring: Wiring, model: Model, tally: Tally, scores: float, swaps: np.n
         state, other = _draw_stub(model, state)
         first, second = _swap_that_links(wiring, stub, other)
         if _beats(wiring, model, tally, first_run, (first, second), NO_SWAP):
-            try_swap(wiring, first, second)
+            swap(wiring, first, second)
             record_swap(wiring, first, second, swaps, made)
             made, proposals = made + 1, 0
             tally.scores[:] = np.nan
@@ -173,12 +175,13 @@ def _variation(wiring: Wiring, model: Model, best: Swap, state: Word) -> tuple[W
     """A swap that makes a new link from scratch, or that keeps one end of a new link of `best` and moves the other."""
     state, stub = _draw_stub(model, state)
     state, other = _draw_stub(model, state)
-    state, way = random_below(8, state)
-    if best != NO_SWAP and way >= 3:
+    state, chance = random_fraction(state)
+    if best != NO_SWAP and chance < VARIED_SHARE:
         state, end = random_below(4, state)
-        first, second = best if end % 2 else best[::-1]
-        stub, old_other = (first, wiring.partners[second]) if end < 2 else (wiring.partners[second], first)
-        if way == 7:
+        # The ends of the two new links. Each end's partner stands opposite it.
+        ends = (best[0], best[1], wiring.partners[best[0]], wiring.partners[best[1]])
+        stub, old_other = ends[end], ends[3 - end]
+        if chance < NEARBY_SHARE:
             state, other = _stub_nearby(wiring, old_other, state)
     return state, _swap_that_links(wiring, stub, other)
 
@@ -187,7 +190,7 @@ def _variation(wiring: Wiring, model: Model, best: Swap, state: Word) -> tuple[W
 def _stub_nearby(wiring: Wiring, stub: int, state: Word) -> tuple[Word, int]:
     """The end of a short random walk."""
     node = wiring.owners[stub]
-    state, steps = random_below(6, state)
+    state, steps = random_below(LONGEST_WALK, state)
     for _ in range(1 + steps):
         state, pick = random_below(wiring.starts[node + 1] - wiring.starts[node], state)
         stub = np.int64(wiring.starts[node]) + pick

@@ -8,10 +8,10 @@ import numpy as np
 from netfray.attacks.orders import run_seeds
 from netfray.compute import kernel
 from netfray.hardening.attackers import Attacker, search_work, size_of
-from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.options import legal_swaps
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, network_of, stubs_of, swap
 from netfray.hardening.threat import Threat
+from netfray.hardening.work_counter import WorkCounter
 from netfray.networks.network import Network
 from netfray.networks.records import pair_keys
 
@@ -51,30 +51,30 @@ def reachable(net: Network, threat: Threat, start: Wiring, count: float, work: f
 
 
 def best_path(
-    net: Network, threat: Threat, start: Wiring, paths: list[np.ndarray], ledger: Ledger, rng: np.random.Generator
+    net: Network, threat: Threat, start: Wiring, paths: list[np.ndarray], counter: WorkCounter, rng: np.random.Generator
 ) -> np.ndarray:
     """Of equally good ones, the shortest."""
     choose = _best_against_search if threat.is_search else _best_on_average
-    return paths[choose([network_of(net, start.after(path)) for path in paths], threat, ledger, rng)]
+    return paths[choose([network_of(net, start.after(path)) for path in paths], threat, counter, rng)]
 
 
-def _best_on_average(nets: list[Network], threat: Threat, ledger: Ledger, rng: np.random.Generator) -> int:
+def _best_on_average(nets: list[Network], threat: Threat, counter: WorkCounter, rng: np.random.Generator) -> int:
     """Successive halving: each round attacks all that are still in the race, and drops the worst."""
     rounds = max(1, math.ceil(math.log(len(nets), 1 / SURVIVING_SHARE)))
     run_work = _attack_work(threat, nets[0], 1) - _attack_work(threat, nets[0], 0)
     racing, totals = np.arange(len(nets)), np.zeros(len(nets))
     for _ in range(rounds):
-        runs = int(np.clip(ledger.total / rounds / len(racing) / run_work, FIRST_RUNS, MOST_RUNS))
+        runs = int(np.clip(counter.total / rounds / len(racing) / run_work, FIRST_RUNS, MOST_RUNS))
         seeds = run_seeds(rng, runs)
         for index in racing:
             totals[index] += threat.sign * threat.scores(nets[index], threat.orders(nets[index], seeds)).sum()
-            ledger.spend(ledger.total / rounds / len(racing))
+            counter.spend(counter.total / rounds / len(racing))
         best_first = np.lexsort((racing, -totals[racing].round(DECIMALS)))
         racing = racing[best_first[: math.ceil(SURVIVING_SHARE * len(racing))]]
     return int(racing[0])
 
 
-def _best_against_search(nets: list[Network], threat: Threat, ledger: Ledger, rng: np.random.Generator) -> int:
+def _best_against_search(nets: list[Network], threat: Threat, counter: WorkCounter, rng: np.random.Generator) -> int:
     """Any order bounds a worst case from above. So search the network with the highest bound, until one holds."""
     seeds, bounds, worst_orders = run_seeds(rng, BOUNDING_RUNS), np.empty(len(nets)), []
     for index, net in enumerate(nets):
@@ -82,15 +82,15 @@ def _best_against_search(nets: list[Network], threat: Threat, ledger: Ledger, rn
         scores = threat.sign * threat.scores(net, orders)
         bounds[index] = scores.min().round(DECIMALS)
         worst_orders.append(orders[scores.argmin()])
-        ledger.spend(WIRING_WORK)
+        counter.spend(WIRING_WORK)
     is_searched, effort = np.zeros(len(nets), bool), min(1, SEARCH_WORK / search_work(nets[0]))
-    while not is_searched[index := bounds.argmax()]:
-        if ledger.spent > ledger.total and is_searched.any():
+    while not is_searched[index := int(bounds.argmax())]:
+        if counter.spent > counter.total and is_searched.any():
             return int(np.where(is_searched, bounds, -np.inf).argmax())
         orders = threat.orders(nets[index], seeds[:1], effort, [worst_orders[index]])
         bounds[index], is_searched[index] = threat.sign * threat.scores(nets[index], orders)[0].round(DECIMALS), True
-        ledger.spend(SEARCH_WORK)
-    return int(index)
+        counter.spend(SEARCH_WORK)
+    return index
 
 
 def _attack_work(threat: Threat, net: Network, runs: int) -> float:
@@ -116,8 +116,8 @@ class _Fingerprints:
             traits.append(np.arange(net.num_nodes))  # a link's length depends on where its ends are
         self.diagonal = 1 + 2 * net.degrees + _numbered_kinds(traits)
         is_pinned = np.bincount(start.edge_of_stub, start.is_pinned)
-        traits = [is_pinned, np.bincount(net.edge_of_link), net.lengths, net.strengths]
-        self.edge_weights = 1 + _numbered_kinds([trait for trait in traits if trait is not None])
+        edge_traits = [is_pinned, np.bincount(net.edge_of_link), net.lengths, net.strengths]
+        self.edge_weights = 1 + _numbered_kinds([trait for trait in edge_traits if trait is not None])
 
     def after_each(self, wiring: Wiring, swaps: np.ndarray) -> list[bytes]:
         edges, nodes = _edges_after_each(wiring, swaps), self.net.num_nodes

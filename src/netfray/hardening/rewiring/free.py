@@ -3,11 +3,11 @@
 import numpy as np
 
 from netfray.hardening.rewiring.contests import Model, climb
-from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.onion import TEMPERATURES, layered
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.options import random_swaps
 from netfray.hardening.rewiring.wiring import Wiring, make_swaps
+from netfray.hardening.work_counter import WorkCounter
 from netfray.keynodes.search.jobs import LANES
 
 # These were set by trials on generated networks.
@@ -25,25 +25,25 @@ CLEAR_GAIN = 4  # standard errors, without which the network stays as it is: man
 SHAKES = 3  # random swaps, with which the search leaves a wiring that no single swap improves
 
 
-def best_wiring(opponent: Opponent, ledger: Ledger, work: float) -> Wiring:
+def best_wiring(opponent: Opponent, counter: WorkCounter, work: float) -> Wiring:
     """Climb from the best of some layered starts. The real attack chooses among the wirings on the way."""
-    best, best_score = _best_start(opponent, ledger, START_SHARE * work)
+    best, best_score = _best_start(opponent, counter, START_SHARE * work)
     wiring, edges = best.copy(), len(best.edges)
     round_work = min(MOST_ROUND_WORK, work / FEWEST_ROUNDS)
     model_work = opponent.share * round_work
     scores_taken = scores_in_vain = 0.0
-    for checkpoint in np.linspace(ledger.spent, work, CHECKPOINTS + 1)[1:]:
-        while ledger.spent < checkpoint:
+    for checkpoint in np.linspace(counter.spent, work, CHECKPOINTS + 1)[1:]:
+        while counter.spent < checkpoint:
             runs = int(np.clip(RUNS_FACTOR * np.sqrt(scores_taken / edges), FEWEST_RUNS, MOST_RUNS))
             model = opponent.model(wiring, model_work, runs)
             swaps, scores = _climb_side_by_side(opponent, model, wiring, round_work - model_work)
-            ledger.spend(model_work + scores * opponent.score_work + ROUND_OVERHEAD)
+            counter.spend(model_work + scores * opponent.score_work + ROUND_OVERHEAD)
             scores_taken += scores
             scores_in_vain = 0 if swaps else scores_in_vain + scores
             is_stuck = scores_in_vain > len(wiring.owners) ** 2
-            if is_stuck or ledger.spent >= checkpoint:
+            if is_stuck or counter.spent >= checkpoint:
                 score = opponent.real_score(wiring)
-                ledger.spend(opponent.attack_work)
+                counter.spend(opponent.attack_work)
                 if score > best_score:
                     best, best_score = wiring.copy(), score
             if is_stuck:
@@ -51,7 +51,7 @@ def best_wiring(opponent: Opponent, ledger: Ledger, work: float) -> Wiring:
     return best
 
 
-def _best_start(opponent: Opponent, ledger: Ledger, work: float) -> tuple[Wiring, float]:
+def _best_start(opponent: Opponent, counter: WorkCounter, work: float) -> tuple[Wiring, float]:
     """With its real score. The network itself is one of the starts."""
     work_each = min(work / len(TEMPERATURES), MOST_START_WORK_PER_EDGE * len(opponent.start.edges))
 
@@ -59,12 +59,12 @@ def _best_start(opponent: Opponent, ledger: Ledger, work: float) -> tuple[Wiring
         return layered(opponent.start, TEMPERATURES[lane], work_each, seed)
 
     starts = [opponent.start, *opponent.in_lanes(make_start, len(TEMPERATURES))]
-    ledger.spend(len(TEMPERATURES) * work_each)
+    counter.spend(len(TEMPERATURES) * work_each)
     scores = [opponent.real_score(opponent.start, plus_errors=CLEAR_GAIN)]
     for start in starts[1:]:
         opponent.forget()
         scores.append(opponent.real_score(start))
-        ledger.spend(opponent.attack_work)
+        counter.spend(opponent.attack_work)
     opponent.forget()
     return starts[np.argmax(scores)], max(scores)
 

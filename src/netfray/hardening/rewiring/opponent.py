@@ -33,7 +33,7 @@ CUTTING_ATTACKS = ("edge_search", "edge_betweenness")
 # These were set by trials on generated networks.
 DRAWING_SHARE, ANSWERING_SHARE = 0.05, 0.5  # of the work, for runs that never go stale and for those that do
 CHECKS = 24  # tie-breaks of the degree attack
-MOST_GAIN = 1.0
+MOST_GAIN = 1.0  # of a swap, in the units of `score`: one more removal from the intact network
 DRAWS_PER_STUB = 8
 
 
@@ -56,6 +56,11 @@ class Opponent:
         self._pool = Pool(self.net, self.threat, self.attack_work, self.rng)
         self._model: Model | None = None
         self._debt = 0.0  # what the tie-breaks have cost, less the work that was handed in since
+
+    @property
+    def answer_work(self) -> float:
+        """The least work that keeps the model up to date after a change."""
+        return self._pool.answer_work if self.goes_stale else 0.0
 
     def real_score(self, wiring: Wiring, plus_errors: float = 0) -> float:
         """The mean over the runs, plus so many standard errors. Higher is more robust.

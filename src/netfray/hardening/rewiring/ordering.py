@@ -3,9 +3,9 @@
 import numpy as np
 
 from netfray.hardening.rewiring.contests import CALL_WORK, mean_gains
-from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
+from netfray.hardening.work_counter import WorkCounter
 from netfray.keynodes.search.jobs import LANES
 
 FEWEST_BATCHES, MOST_BATCHES = 4, 50
@@ -14,7 +14,7 @@ MOST_TRIALS = 5  # for one batch, each of which replays the whole list
 SHRINKING = 3  # from one trial to the next, the batch gets so many times smaller
 
 
-def most_useful_first(opponent: Opponent, ledger: Ledger, swaps: np.ndarray, work: float) -> np.ndarray:
+def most_useful_first(opponent: Opponent, counter: WorkCounter, swaps: np.ndarray, work: float) -> np.ndarray:
     """The same swaps. Batch by batch, those that gain most among the legal ones come next."""
     if len(swaps) < 2:
         return swaps
@@ -33,7 +33,7 @@ def most_useful_first(opponent: Opponent, ledger: Ledger, swaps: np.ndarray, wor
             batch, swaps = np.split(_with_first(wiring, swaps, best_first, len(swaps) - left), [len(swaps) - left])
             make_swaps(wiring, batch)
             ordered.append(batch)
-        ledger.spend(work / batches)
+        counter.spend(work / batches)
     return np.concatenate(ordered)
 
 

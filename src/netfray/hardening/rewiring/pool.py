@@ -23,9 +23,17 @@ class Pool:
 
     def __init__(self, net: Network, threat: Threat, run_work: float, rng: np.random.Generator) -> None:
         self.net, self.threat, self.rng, self.run_work = net, threat, rng, run_work
-        self.is_polished = threat.is_search and threat.objective in ("largest_component", "pairs")
+        # Polishing mends an order of nodes after a swap. An order of links needs other cuts, which it does not find.
+        self.is_polished = threat.against == "search" and threat.objective in ("largest_component", "pairs")
         self.orders = np.empty((0, threat.targets(net)), np.uint32)  # the oldest first
         self.attack_credit = self.polishing_credit = 0.0
+
+    @property
+    def answer_work(self) -> float:
+        """The least that it takes to answer a change of the network."""
+        if self.is_polished:
+            return POLISHING_WORK * size_of(self.net)
+        return FEWEST_ORDERS * Attacker.within(self.threat, self.net, self.run_work).run_work
 
     def orders_on(self, wiring: Wiring) -> np.ndarray:
         """The orders, for `network_of` this wiring."""
@@ -56,28 +64,28 @@ class Pool:
         return has_attacked or has_polished
 
     def _attack(self, wiring: Wiring, size: int) -> None:
+        """Add new orders, on credit if need be."""
         net = network_of(self.net, wiring)
         attacker = Attacker.within(self.threat, net, self.run_work)
-        runs = int(np.clip(self.attack_credit / attacker.run_work, max(FEWEST_ORDERS, attacker.runs), None))
-        runs = min(runs, size)
-        starts = self.orders_on(wiring)[-1:]
+        runs = min(size, max(FEWEST_ORDERS, attacker.runs, int(self.attack_credit / attacker.run_work)))
+        starts = [] if self.threat.of_edges else list(self.orders[-1:])
 
         def attack(seeds: np.ndarray) -> np.ndarray:
-            return attacker.threat.orders(net, seeds, attacker.effort, list(starts))
+            return attacker.threat.orders(net, seeds, attacker.effort, starts)
 
         halves = np.array_split(run_seeds(self.rng, runs), FEWEST_ORDERS)
         self.add(wiring, np.concatenate(list(in_parallel(attack, halves))))
         self.attack_credit = min(0.0, self.attack_credit - runs * attacker.run_work)
 
     def _polish(self, wiring: Wiring, size: int) -> None:
-        """Add polished copies of the most harmful orders."""
+        """Add polished copies of the oldest orders, whose places they then take."""
         problem = self.threat.problem(network_of(self.net, wiring))
         count = min(size, int(self.polishing_credit / (POLISHING_WORK * size_of(self.net))))
         work, self.polishing_credit = self.polishing_credit / count, 0.0
-        orders = self.orders_on(wiring)[-size:]
+        orders = self.orders[-size:]
 
         def polished(job: tuple[int, np.random.Generator]) -> np.ndarray:
             index, rng = job
-            return polish(problem, problem.completed(orders[index % len(orders)]), work, rng)[: problem.removable]
+            return polish(problem, orders[index % len(orders)], work, rng)
 
         self.add(wiring, np.array(list(in_parallel(polished, enumerate(self.rng.spawn(count))))))

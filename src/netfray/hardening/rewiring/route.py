@@ -31,7 +31,7 @@ def swaps_between(start: Wiring, goal: Wiring, rng: np.random.Generator) -> np.n
     swaps = [_direct_swaps(wiring, goal_arcs, wanted, rng)]
     missing, failures = _missing_arcs(wiring, goal_arcs), 0
     while len(missing) and failures < DETOURS:
-        detour = random_swaps(wiring, rng.integers(1, LONGEST_DETOUR + 1), rng, near=missing)
+        detour = random_swaps(wiring, 1 + failures % LONGEST_DETOUR, rng, near=missing)
         trial = wiring.after(detour)
         onward = _direct_swaps(trial, goal_arcs, wanted, rng)
         failures += 1

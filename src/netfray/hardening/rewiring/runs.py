@@ -56,7 +56,8 @@ class Runs(NamedTuple):
         )
 
 
-NO_RUNS = Runs(np.empty((0, 0), np.uint32), *[np.empty(0, np.int32)] * 3, of_edges=False, horizon=0)
+_EMPTY = np.empty(0, np.int32)
+NO_RUNS = Runs(np.empty((0, 0), np.uint32), _EMPTY, _EMPTY, _EMPTY, of_edges=False, horizon=0)
 
 
 def horizon_of(net: Network, threat: Threat, orders: np.ndarray) -> int:

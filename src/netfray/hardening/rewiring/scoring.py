@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import borrowing_kernel, inlined
+from netfray.compute import Word, borrowing_kernel, inlined
 from netfray.hardening.rewiring.drivers import Leaves, estimated_drivers
 from netfray.hardening.rewiring.runs import Runs
 from netfray.hardening.rewiring.wiring import Wiring
@@ -70,7 +70,7 @@ def score(wiring: Wiring, runs: Runs, run: int, meter: Meter) -> float:
 
 
 @borrowing_kernel
-def _remove_nodes(wiring: Wiring, runs: Runs, run: int, meter: Meter) -> int:
+def _remove_nodes(wiring: Wiring, runs: Runs, run: int, meter: Meter) -> Word:
     """Fill `meter.losses` without branching (see adjacency.py), and return their number. Ignores directions."""
     degrees, losses = meter.degrees, meter.losses
     for node in range(len(degrees)):

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from netfray.hardening.rewiring.contests import CALL_WORK, improve_swap, mean_gains
-from netfray.hardening.rewiring.ledger import Ledger
 from netfray.hardening.rewiring.opponent import Opponent
 from netfray.hardening.rewiring.options import random_swaps
 from netfray.hardening.rewiring.wiring import NO_SWAPS, Wiring, make_swaps
+from netfray.hardening.work_counter import WorkCounter
 from netfray.keynodes.search.jobs import LANES
 
 # These were set by trials on generated networks.
@@ -19,13 +19,15 @@ RUNS_FACTOR, FEWEST_RUNS, MOST_RUNS = 1.5, 4, 256  # so many times the root of a
 PATIENCE = 5  # steps in a row that find no gain end a pass
 
 
-def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> np.ndarray:
+def best_swaps(opponent: Opponent, counter: WorkCounter, count: int, work: float) -> np.ndarray:
     """At most `count` swaps, in an order in which they are legal. The real attack chooses among the passes."""
     edges = len(opponent.start.edges)
-    full_step = SCORES_PER_EDGE * edges * opponent.score_work / (1 - opponent.share)
+    work_per_score = opponent.score_work / (1 - opponent.share)
+    full_step = max(SCORES_PER_EDGE * edges * work_per_score, opponent.answer_work / opponent.share)
     passes = int(np.clip(work / (count * full_step + opponent.attack_work), 1, MOST_PASSES))
     step_work = max(work / passes - opponent.attack_work, work / passes / 2) / count
-    chooser = _Chooser(opponent, ledger, min(step_work, SCORES_PER_PAIR * edges * full_step / SCORES_PER_EDGE))
+    longest_step = max(full_step, SCORES_PER_PAIR * edges**2 * work_per_score)
+    chooser = _Chooser(opponent, counter, min(step_work, longest_step))
 
     swaps = best = NO_SWAPS
     best_score = -np.inf
@@ -33,7 +35,7 @@ def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> n
         earlier = swaps
         swaps = _filled_up(chooser, _revisited(chooser, swaps), count)
         score = opponent.real_score(opponent.start.after(swaps))
-        ledger.spend(opponent.attack_work)
+        counter.spend(opponent.attack_work)
         if score > best_score:
             best, best_score = swaps, score
         if len(swaps) == len(earlier) and opponent.start.after(swaps).has_edges_of(opponent.start.after(earlier)):
@@ -44,8 +46,8 @@ def best_swaps(opponent: Opponent, ledger: Ledger, count: int, work: float) -> n
 class _Chooser:
     """Finds the best next swap. Each lane goes on from the swap that it found last, which is often still good."""
 
-    def __init__(self, opponent: Opponent, ledger: Ledger, step_work: float) -> None:
-        self.opponent, self.ledger, self.step_work = opponent, ledger, step_work
+    def __init__(self, opponent: Opponent, counter: WorkCounter, step_work: float) -> None:
+        self.opponent, self.counter, self.step_work = opponent, counter, step_work
         self.favourites = np.zeros((LANES, 4), np.int64)
         scores = max(FEWEST_SCORES, (1 - opponent.share) * step_work / opponent.score_work / LANES)
         self.calls = math.ceil(scores * opponent.score_work / CALL_WORK)
@@ -64,7 +66,7 @@ class _Chooser:
 
         for _ in range(self.calls):
             gains = opponent.in_lanes(improve, LANES)
-            self.ledger.spend(self.step_work / self.calls)
+            self.counter.spend(self.step_work / self.calls)
         return self.favourites[[np.argmax(gains)]] if max(gains) > 0 else NO_SWAPS
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import borrowing_kernel, inlined, kernel
+from netfray.compute import Word, borrowing_kernel, inlined, kernel
 from netfray.hardening.link_values import remeasured
 from netfray.networks.editing import rebuilt
 from netfray.networks.labels import places_in
@@ -116,20 +116,20 @@ def is_head(wiring: Wiring, stub: int) -> bool:
 
 
 @inlined
-def tail_of(wiring: Wiring, stub: int) -> int:
+def tail_of(wiring: Wiring, stub: int) -> Word:
     """The stub itself, or its partner if it is the head of an arc."""
     return wiring.partners[stub] if is_head(wiring, stub) else np.int64(stub)
 
 
 @inlined
-def nodes_of(wiring: Wiring, first: int, second: int) -> tuple[int, int, int, int]:
+def nodes_of(wiring: Wiring, first: int, second: int) -> tuple[Word, Word, Word, Word]:
     """The nodes a, b, c and d of a swap that is yet to be made."""
     owners, neighbours = wiring.owners, wiring.neighbours
     return np.int64(owners[first]), np.int64(neighbours[first]), np.int64(owners[second]), np.int64(neighbours[second])
 
 
 @borrowing_kernel
-def find_stub(wiring: Wiring, tail: int, head: int) -> int:
+def find_stub(wiring: Wiring, tail: int, head: int) -> Word:
     """The stub at `tail` of the edge to `head`, or NO_STUB. Searches the shorter of their two lists."""
     starts = wiring.starts
     if starts[tail + 1] - starts[tail] <= starts[head + 1] - starts[head]:
