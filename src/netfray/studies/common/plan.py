@@ -24,6 +24,8 @@ READERS = [
     "netfray.formats.reading",
     "netfray.formats.catalogue",
     "netfray.formats.tables",
+    "netfray.formats.debian_clauses",
+    "netfray.hardening.adding.candidate_tables",
     "netfray.networks.frames",
     "netfray.networks.node_tables",
 ]
