@@ -8,7 +8,7 @@ from netfray.keynodes.problem import Problem
 from netfray.networks.geometry import distances_between
 from netfray.networks.lookup import find_labels
 from netfray.networks.network import Network
-from netfray.reports.assessment.curves import measure_of
+from netfray.reports.assessment.curves import attack_results, measure_of
 from netfray.reports.assessment.results import NewLinks
 from netfray.reports.assessment.weak_points import short_list_length
 from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort, size_of
@@ -56,7 +56,14 @@ def _links_against(attack: str, net: Network, seed: int) -> NewLinks | None:
     links = plan.changes.assign(
         source_node=find_labels(net, plan.changes.source), target_node=find_labels(net, plan.changes.target)
     )
-    return NewLinks(links, plan.scores[["before", "after"]].astype(float), max_length, attack)
+    scores = plan.scores[["before", "after"]].astype(float)
+    if plan.scores.sampled["betweenness"]:
+        # A rough estimate would contradict the score of the curves, so attack both networks as they do.
+        results = [attack_results(each, seed, ["betweenness"])["betweenness"] for each in (net, plan.network)]
+        scores.loc["betweenness"] = [result.score for result in results]
+        if results[0].is_exact != results[1].is_exact:  # the difference would be partly one of methods
+            scores = scores.drop("betweenness")
+    return NewLinks(links, scores, max_length, attack)
 
 
 def plausible_length(net: Network) -> float | None:
