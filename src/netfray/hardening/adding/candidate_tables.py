@@ -1,5 +1,6 @@
 """The user's table of links that could be built."""
 
+import re
 from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -19,6 +20,9 @@ from netfray.networks.lookup import find_labels
 from netfray.networks.network import Network
 
 type CandidateTable = pd.DataFrame | str | PathLike[str] | Iterable[tuple[Hashable, ...]]
+
+# For names without case or punctuation. A length with a unit in its name is not taken, since the unit may differ.
+USUAL_NAMES = {"cost": re.compile(".*(cost|price|capex).*"), "length": re.compile("length"), "id": LINK_ID_NAME}
 
 
 def read_candidates(candidates: CandidateTable, net: Network) -> NewLinks:
@@ -70,20 +74,21 @@ def _columns(names: list, has_header: bool) -> tuple[Ends, dict[int, Hashable]]:
             raise InputError("without a header, a table of candidates holds two nodes and perhaps a cost in each row")
         return Ends(0, 1), dict.fromkeys(range(2, len(names)), "cost")
     pairs = named_pairs(names)
-    if not pairs and len(names) >= 2 and [plain(name) for name in names[2:]] in ([], ["cost"]):
+    if not pairs and len(names) >= 2 and all(USUAL_NAMES["cost"].fullmatch(plain(name)) for name in names[2:]):
         pairs = [Ends(0, 1)]
     if not pairs:
         raise InputError(f"a table of candidates needs the columns source and target, and has {listed(names)}")
-    others = {place: _usual_name(name) for place, name in enumerate(names) if place not in pairs[0]}
-    if len(set(others.values())) < len(others):
-        return pairs[0], {place: names[place] for place in others if names.index(names[place]) == place}
+    others = {place: name for place, name in enumerate(names) if place not in pairs[0] and name not in names[:place]}
+    for meaning, usual in USUAL_NAMES.items():
+        places = [place for place, name in others.items() if plain(name) == meaning]
+        places = places or [place for place, name in others.items() if usual.fullmatch(plain(name))]
+        if meaning == "cost" and len(places) > 1:
+            raise InputError(
+                f"{listed(names[place] for place in places)} could each be the cost; call one of them cost"
+            )
+        if places:
+            others[places[0]] = meaning
     return pairs[0], others
-
-
-def _usual_name(name: Hashable) -> Hashable:
-    if plain(name) in ("cost", "length", "id"):
-        return plain(name)
-    return "id" if LINK_ID_NAME.fullmatch(plain(name)) else name
 
 
 def _with_amounts(ends: np.ndarray, attributes: pd.DataFrame, net: Network) -> NewLinks:
@@ -98,10 +103,8 @@ def _with_amounts(ends: np.ndarray, attributes: pd.DataFrame, net: Network) -> N
         if len(faulty):
             source, target = net.labels[ends[faulty[0]]].tolist()
             cell = attributes[name].iloc[faulty[:1]].tolist()[0]
-            raise InputError(
-                f"the candidate from {source!r} to {target!r} has the {name} {cell!r}, "
-                "which must be a finite number and not negative"
-            )
+            fault = f"no {name}" if pd.isna(cell) else f"the {name} {cell!r}, which must be a number of 0 or more"
+            raise InputError(f"the candidate from {source!r} to {target!r} has {fault}")
         return values
 
     length_column = net.roles.length if net.roles.length in attributes else "length"

@@ -26,11 +26,11 @@ def all_sets(task: Task, work: float) -> list[np.ndarray] | None:
     """All sets of candidates within the count and the budget, or None if the work does not pay for trying them."""
     if not isinstance(task.candidates, Listed):
         return None
-    run_work = quick_attacker(task.exposure(NO_KEYS), work).run_work
     if task.threat.is_search:
+        run_work = quick_attacker(task.exposure(NO_KEYS), 0).run_work
         set_work = SET_WORK + SEARCHED_SHARE * run_work + 4 * KEPT_ORDERS * scoring_work(task.threat, task.net)
     else:
-        set_work = 2 * SET_WORK + 3 * FIRST_RUNS * run_work
+        set_work = 2 * SET_WORK + 3 * FIRST_RUNS * Attacker.within(task.threat, task.net, work).run_work
     most_sets = int(work / set_work)
     sets = list(islice(_sets_within(task.candidates.prices, task.count, task.budget), most_sets + 1))
     return [np.array(keys) for keys in sets] if len(sets) <= most_sets else None

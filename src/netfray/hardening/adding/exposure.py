@@ -17,8 +17,6 @@ from netfray.keynodes.problem import Problem
 from netfray.networks.network import Network
 from netfray.networks.records import pair_keys
 
-# These attacks seek out the links that hold a network together, and so answer a new link much as the search does.
-PATH_ATTACKS = ("betweenness", "closeness", "edge_betweenness")
 MOST_REINSERTED = 8  # nodes or links, after one change of the network
 
 LEAST_BLOCK = 20_000  # the nodes in the orders of one job: about a millisecond
@@ -94,22 +92,34 @@ class Exposure:
             return lambda ends: np.array([spare.gains(ends) for spare in spares])
 
         target, orders = self.target, self.whole_orders(orders)
-        is_answered = self.adapts or self.threat.against in PATH_ATTACKS
         survival = np.ones(orders.shape[1])
-        if self.threat.of_edges:  # the new link goes at a random step
+        if self.threat.of_edges and self.threat.against != "edge_degree":  # the new link goes at a random step
             survival = np.maximum(0, 1 - np.arange(len(survival)) / (target.steps + 1))
 
         def measure(ends: np.ndarray) -> np.ndarray:
+            deadlines = self._deadlines(orders, ends)
             ends = np.ascontiguousarray(ends, np.int64) + (target.steps if self.threat.of_edges else 0)
 
             def against(block: np.ndarray) -> np.ndarray:
-                if is_answered:
+                if self.adapts:
                     return np.array([answered_gains(target, order, ends) for order in block])
-                return np.array([fixed_gains(target, order, ends, survival) for order in block])
+                return np.array([fixed_gains(target, order, ends, survival, deadlines) for order in block])
 
             return np.concatenate(list(in_parallel(against, _blocks(orders)))) / self.unit
 
         return measure
+
+    def _deadlines(self, orders: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """For each new link, the last state that it can be expected to see under the attack.
+
+        Under `edge_degree` it goes about when the other links with its product of degrees do.
+        """
+        net, steps = self.net, self.target.steps
+        if self.threat.against != "edge_degree":
+            return np.full(len(ends), steps)
+        products, kinds = np.unique(net.degrees[net.links].prod(axis=1)[orders[-1, :steps]], return_inverse=True)
+        mean_steps = np.bincount(kinds, np.arange(steps)) / np.bincount(kinds)
+        return np.interp((net.degrees[ends] + 1).prod(axis=1), products, mean_steps).astype(np.int64)
 
 
 def _blocks(orders: np.ndarray) -> list[np.ndarray]:

@@ -18,10 +18,13 @@ SHIFTS, SHIFT_LOSS = 3, 0.1  # the passes in which a cut shifts along a chain, a
 
 
 @kernel
-def fixed_gains(target: Target, order: np.ndarray, ends: np.ndarray, survival: np.ndarray) -> np.ndarray:
+def fixed_gains(
+    target: Target, order: np.ndarray, ends: np.ndarray, survival: np.ndarray, deadlines: np.ndarray
+) -> np.ndarray:
     """The exact gain of each of the (K, 2) links if the order stays as it is.
 
-    `survival` is the chance, in each state, that the attack has not removed the new link itself.
+    `survival` is the chance, in each state, that the attack has not removed a new link itself. It has surely
+    done so after that link's entry in `deadlines`.
     """
     tree, step_of = merge_tree(target, order), _steps_of(order)
     # Entry t of each is a sum over the states before t. State 0 is no part of the score.
@@ -35,7 +38,7 @@ def fixed_gains(target: Target, order: np.ndarray, ends: np.ndarray, survival: n
     for link in range(len(ends)):
         earlier, later = _sorted(step_of[ends[link, 0]], step_of[ends[link, 1]])
         while NO_PARENT < earlier < later:
-            first, end = max(tree.parents[earlier], tree.parents[later]) + 1, earlier + 1
+            first, end = max(tree.parents[earlier], tree.parents[later]) + 1, min(earlier, deadlines[link]) + 1
             if target.objective == LARGEST:
                 size = tree.sizes[earlier] + tree.sizes[later]
                 first = max(first, overtaking_state[size])

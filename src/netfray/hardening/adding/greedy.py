@@ -20,7 +20,7 @@ NEGLIGIBLE_GAIN = 1e-9
 
 ATTACK_SHARE = 0.75  # of a turn's work goes to new orders, and the rest to the pool
 FEW_NEW_ORDERS, MOST_NEW_SEARCHES = 4, 8  # in a turn
-SMALLEST_POOL, LARGEST_POOL = 2, 128
+SMALLEST_POOL, LARGEST_POOL, LARGEST_SEARCH_POOL = 2, 500, 128
 LINKS_FOR_A_BUDGET = 40  # a guess, if there is no count
 # What a turn costs, as measured: once, and for each order in the pool.
 TURN_WORK, TURN_WORK_PER_SIZE = 1.5e6, 100
@@ -55,16 +55,17 @@ class Schedule(NamedTuple):
         turns = int(np.clip(work / least_turn, 1, links))
         attack_work = ATTACK_SHARE * work / turns
         attacker = quick_attacker(exposure, attack_work)
-        if task.threat.is_search:
-            attacker = attacker._replace(runs=min(attacker.runs, MOST_NEW_SEARCHES))
+        largest_pool = LARGEST_POOL
+        if task.pool_threat.is_search:
+            attacker, largest_pool = attacker._replace(runs=min(attacker.runs, MOST_NEW_SEARCHES)), LARGEST_SEARCH_POOL
         pool_work = work / turns - overhead - min(attacker.work, attack_work)
-        capacity = int(np.clip(pool_work / order_work, SMALLEST_POOL, LARGEST_POOL))
+        capacity = int(np.clip(pool_work / order_work, SMALLEST_POOL, largest_pool))
         attacker = attacker._replace(runs=min(attacker.runs, capacity))
         return cls(turns, links // turns, attacker, capacity, overhead + attacker.work + capacity * order_work)
 
 
 def _work_per_order(task: Task) -> float:
-    threat, net = task.threat, task.net
+    threat, net = task.pool_threat, task.net
     if threat.objective == "controllability":
         scoring = 2 * scoring_work(threat, net) if threat.is_search else 0
         return MATCHING_WORK + MATCHING_WORK_PER_SIZE * size_of(net) + scoring

@@ -22,16 +22,11 @@ MOST_GAIN_NOISE = 0.2  # so that rounds differ
 
 
 class Judged(NamedTuple):
-    design: Design
-    scores: tuple[float, ...] = ()  # of the careful attacks; higher for a more robust network
+    """A design, and how it stood the careful attacks so far."""
 
-    @property
-    def score(self) -> float:
-        """A search counts with the worst that it has found, and another attack with its mean."""
-        pool = self.design.pool
-        if pool.exposure.threat.is_search:
-            return round(min([*self.scores, pool.scores.min()]), SCORE_DECIMALS)
-        return round(float(np.mean(self.scores)), SCORE_DECIMALS)
+    design: Design
+    attacks: int = 0
+    score: float = 0  # higher for a more robust network
 
 
 def improved(builder: Builder, design: Design, judge: Attacker, until: float) -> Design:
@@ -41,7 +36,7 @@ def improved(builder: Builder, design: Design, judge: Attacker, until: float) ->
     round_work = turns * builder.schedule.turn_work + ATTACKS_TO_WIN * judge.work
     best, rounds_in_vain = Judged(design), 0
     while len(design.keys) and counter.spent + round_work < until:
-        if not best.scores or (1 + rounds_in_vain) % ROUNDS_PER_ATTACK == 0:
+        if not best.attacks or (1 + rounds_in_vain) % ROUNDS_PER_ATTACK == 0:
             best = _judged(builder, judge, best)
         if not adapts or rounds_in_vain % PATIENCE == 0:
             design = best.design
@@ -49,7 +44,7 @@ def improved(builder: Builder, design: Design, judge: Attacker, until: float) ->
             design = worths.replace_weakest(design) if adapts else _replace_some(builder, design)
 
         rival = _judged(builder, judge, Judged(design))
-        while rival.score > best.score and len(rival.scores) < ATTACKS_TO_WIN:
+        while rival.score > best.score and rival.attacks < ATTACKS_TO_WIN:
             rival = _judged(builder, judge, rival)
         design, rounds_in_vain = rival.design, rounds_in_vain + 1
         if rival.score > best.score:
@@ -58,13 +53,16 @@ def improved(builder: Builder, design: Design, judge: Attacker, until: float) ->
 
 
 def _judged(builder: Builder, judge: Attacker, judged: Judged) -> Judged:
-    """After one more careful attack. A search's order joins the pool."""
+    """After one more careful attack. A search counts with the worst that it has found, and others with their mean."""
     keys, pool = judged.design
     trial = careful_attack(judge, pool, builder.rng)
     builder.counter.spend(judge.work)
     if judge.threat.is_search:
         pool = pool.with_orders(trial.worst_order[None], builder.schedule.capacity)
-    return Judged(Design(keys, pool), (*judged.scores, judge.threat.sign * trial.score))
+        score = min(pool.scores.min(), judged.score if judged.attacks else np.inf)
+    else:
+        score = (judged.attacks * judged.score + judge.threat.sign * trial.score) / (judged.attacks + 1)
+    return Judged(Design(keys, pool), judged.attacks + 1, round(float(score), SCORE_DECIMALS))
 
 
 def _replace_some(builder: Builder, design: Design) -> Design:

@@ -15,6 +15,9 @@ from netfray.networks.network import Network
 from netfray.networks.records import Records
 from netfray.progress import report
 
+# These attacks seek out what holds a network together, and so answer a new link much as the search does. Their own
+# runs are slow and nearly all alike, so the search's quick orders make a better pool.
+PATH_ATTACKS = ("betweenness", "closeness", "edge_betweenness")
 NO_KEYS = np.empty(0, np.int64)
 NEXT_TO_NOTHING = 1e-12  # the share of the budget that a free link is taken to cost
 SCORE_DECIMALS = 12  # scores that agree this far are equal
@@ -29,6 +32,13 @@ class Task:
     candidates: Candidates
     count: float  # the most links; infinite if only the budget limits them
     builds_all: bool = False  # whether even a link that gains nothing is paid for
+
+    @property
+    def pool_threat(self) -> Threat:
+        """The attack against which links are proposed. They are always judged by `threat`."""
+        if self.threat.against in PATH_ATTACKS and self.threat.objective in ("largest_component", "pairs"):
+            return self.threat.by("search")
+        return self.threat
 
     @property
     def has_budget(self) -> bool:
@@ -61,7 +71,7 @@ class Task:
         return Additions(self.net, links).network_after(len(keys))
 
     def exposure(self, keys: np.ndarray) -> Exposure:
-        return Exposure(self.threat, self.network(keys))
+        return Exposure(self.pool_threat, self.network(keys))
 
 
 def with_needed_columns(net: Network, threat: Threat) -> Network:
