@@ -21,7 +21,7 @@ def free_length(data, networks, effort):
     rows = {}
     for name in FREE:
         if networks is None or name in networks:
-            net = netfray.read(data / "hardening" / f"{name}.txt")
+            net = netfray.read(data / "hardening" / f"{name}.txt").largest_component()
             rows[name] = compare(net, "largest_component", None, effort)
     return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -30,7 +30,7 @@ def limited_length(data, networks, effort):
     rows = {}
     for name, (file, objective) in LIMITED.items():
         if networks is None or name in networks:
-            net = netfray.read(data / "field" / file).undirected()
+            net = netfray.read(data / "field" / file).undirected().largest_component()
             max_length = float(np.quantile(distances_between(net, net.edges), LENGTH_QUANTILE))
             rows[name] = {"max_length": max_length} | compare(net, objective, max_length, effort)
     return pd.DataFrame.from_dict(rows, orient="index")

@@ -12,12 +12,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from netfray.errors import counted
+from netfray.errors import counted, option
 from netfray.hardening.adding.candidate_tables import CandidateTable
 from netfray.hardening.adding.candidates import Listed, Rules, legal_candidates
 from netfray.hardening.adding.enumeration import all_sets, best_set
-from netfray.hardening.adding.greedy import Builder, Schedule
+from netfray.hardening.adding.greedy import Builder
 from netfray.hardening.adding.replacing import improved
+from netfray.hardening.adding.schedule import Schedule
 from netfray.hardening.adding.task import Task, WorkCounter, with_needed_columns
 from netfray.hardening.adding.worth import without_idle_links
 from netfray.hardening.attackers import Attacker, search_work
@@ -67,6 +68,8 @@ def choose_links(
         if task.has_budget and design.pool.exposure.adapts:
             design = without_idle_links(builder, design)
         keys = design.keys
+    if count is None and len(keys) >= task.most_links:
+        logger.warning(f"the budget pays for more than these {len(keys):,} links; ask for more with {option('add')}")
     links = _in_building_order(task, keys, ORDERING_SHARE * work, counter, rng)
     counter.spend(counter.total)
     return links

@@ -20,6 +20,7 @@ from netfray.networks.records import pair_keys
 MOST_REINSERTED = 8  # nodes or links, after one change of the network
 
 LEAST_BLOCK = 20_000  # the nodes in the orders of one job: about a millisecond
+LARGEST_CALL = 1_000_000  # links weighed times nodes, which bounds the wait for Ctrl-C
 NO_PAIRS = np.empty((0, 2), np.int64)
 
 
@@ -54,8 +55,8 @@ class Exposure:
 
     def whole_orders(self, orders: np.ndarray) -> np.ndarray:
         """A copy of the orders as `problem` has them: in an order of links, the nodes follow."""
-        rest = np.arange(self.target.steps, len(self.target.sizes))
-        return np.hstack([orders, np.tile(rest, (len(orders), 1))], dtype=np.uint32, casting="unsafe")
+        rest = np.arange(self.target.steps, len(self.target.sizes), dtype=np.uint32)
+        return np.hstack([orders.astype(np.uint32, copy=False), np.tile(rest, (len(orders), 1))])
 
     def answer(self, orders: np.ndarray, changed: np.ndarray = NO_PAIRS) -> tuple[np.ndarray, np.ndarray]:
         """The orders once the attacker has answered a change in the links between these pairs, and their scores.
@@ -82,8 +83,12 @@ class Exposure:
         if self.threat.of_edges:  # a link does nothing once it is parted from one of its ends
             links = np.searchsorted(pair_keys(self.net.links, self.net.directed), pair_keys(pairs, self.net.directed))
             edges = np.column_stack([links, self.target.steps + edges[:, 0]])
-        areas = in_parallel(partial(areas_without, self.target, edges=edges), self.whole_orders(orders))
-        return np.array(list(areas)) / (self.unit * self.target.steps)
+        target, calls = self.target, 1 + len(edges) * len(self.target.sizes) // LARGEST_CALL
+
+        def areas(order: np.ndarray) -> np.ndarray:
+            return np.concatenate([areas_without(target, order, part) for part in np.array_split(edges, calls)])
+
+        return np.array(list(in_parallel(areas, self.whole_orders(orders)))) / (self.unit * self.target.steps)
 
     def gain_function(self, orders: np.ndarray, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
         """A function from (K, 2) new links to their (runs, K) gains, in removals from the intact network."""

@@ -46,7 +46,7 @@ def fixed_gains(
                     gains[link] += size * (states[end] - states[first]) - (area[end] - area[first])
             elif first < end:
                 gains[link] += _rise(target, tree, earlier, later) * (states[end] - states[first])
-            earlier, later = _sorted(earlier, tree.parents[later])
+            earlier, later = _walk_up(tree, earlier, later)
     return gains
 
 
@@ -69,16 +69,17 @@ def answered_gains(target: Target, order: np.ndarray, ends: np.ndarray) -> np.nd
         saving = max(savings[ends[link, 0]], savings[ends[link, 1]])
         gain = 0.0  # from the present states on, under the attacker's best answer
         while NO_PARENT < earlier < later:
-            parent = tree.parents[later]
+            newer = earlier if tree.parents[earlier] > tree.parents[later] else later
+            parent = tree.parents[newer]
             if parent < earlier:
                 if_kept, extra_step = _prices(target, tree, earlier, later)
                 if_removed = 0.0
                 if extra_step > saving:
                     if_removed = extra_step * (1 - saving / extra_step) ** SAVING_POWER
                 gain = min(gain + if_kept, if_removed)
-            if second_last_ties[later] <= parting_step < parent and _is_loose(target, tree, later):
+            if second_last_ties[newer] <= parting_step < parent and _is_loose(target, tree, newer):
                 saving = max(saving, _saving(target, tree, parent))
-            earlier, later = _sorted(earlier, parent)
+            earlier, later = _walk_up(tree, earlier, later)
         gains[link] = gain
     return gains
 
@@ -174,9 +175,17 @@ def _overtaking_states(tree: MergeTree) -> np.ndarray:
 
 
 @inlined
+def _walk_up(tree: MergeTree, earlier: int, later: int) -> tuple[int, int]:
+    """Go back in time: of two components, the one that split off last gives way to its parent."""
+    if tree.parents[earlier] > tree.parents[later]:
+        return _sorted(tree.parents[earlier], later)
+    return _sorted(earlier, tree.parents[later])
+
+
+@inlined
 def _common_ancestor(tree: MergeTree, earlier: int, later: int) -> int:
     while NO_PARENT < earlier < later:
-        earlier, later = _sorted(earlier, tree.parents[later])
+        earlier, later = _walk_up(tree, earlier, later)
     return earlier
 
 

@@ -6,26 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.hardening.adding.opponent import quick_attacker, quick_orders
+from netfray.hardening.adding.opponent import quick_orders
 from netfray.hardening.adding.pool import Pool
+from netfray.hardening.adding.schedule import DRAWN, REFINEMENTS, Schedule
 from netfray.hardening.adding.task import NO_KEYS, Task, WorkCounter
-from netfray.hardening.attackers import Attacker, scoring_work, size_of
 from netfray.keynodes.problem import ROUNDING
 
-# A turn judges so many random candidates, and then twice as many again that share an end with one of the best.
-DRAWN, REFINEMENTS, FINALISTS = 600, 2, 30
+FINALISTS = 30  # the best candidates of a turn
 DRAWN_PER_LINK, FINALISTS_PER_LINK = 20, 4  # at least, in a turn that builds many
 MOST_REWEIGHINGS = 32  # of the finalists in one turn; any further links are taken as they then rank
 NEGLIGIBLE_GAIN = 1e-9
-
-ATTACK_SHARE = 0.75  # of a turn's work goes to new orders, and the rest to the pool
-FEW_NEW_ORDERS, MOST_NEW_SEARCHES = 4, 8  # in a turn
-SMALLEST_POOL, LARGEST_POOL, LARGEST_SEARCH_POOL = 2, 500, 128
-LINKS_FOR_A_BUDGET = 40  # a guess, if there is no count
-# What a turn costs, as measured: once, and for each order in the pool.
-TURN_WORK, TURN_WORK_PER_SIZE = 1.5e6, 100
-ORDER_WORK, ORDER_WORK_PER_SIZE, MATCHING_WORK, MATCHING_WORK_PER_SIZE = 5e4, 80, 2e6, 200
-WALK_WORK = 1  # for each candidate, and each removal that its ends outlast together
 
 
 class Design(NamedTuple):
@@ -35,45 +25,15 @@ class Design(NamedTuple):
     pool: Pool
 
 
-class Schedule(NamedTuple):
-    """How the work of building is shared out."""
+class Detour(NamedTuple):
+    """How a turn departs from the greedy choice, so that it does not build again what was just dropped."""
 
-    turns: int  # that it takes to use up the count or the budget
-    links_per_turn: int  # about so many
-    attacker: Attacker
-    capacity: int  # of the pool
-    turn_work: float
-
-    @classmethod
-    def within(cls, task: Task, work: float, most_work: float) -> "Schedule":
-        """Building takes about `work`, or up to `most_work` if it would else have too few new orders in a turn."""
-        exposure, links = task.exposure(NO_KEYS), LINKS_FOR_A_BUDGET if np.isinf(task.count) else int(task.count)
-        overhead, order_work = TURN_WORK + TURN_WORK_PER_SIZE * size_of(task.net), _work_per_order(task)
-        wanted_turn = FEW_NEW_ORDERS * quick_attacker(exposure, work / links).run_work / ATTACK_SHARE
-        work = np.clip(links * (overhead + wanted_turn), work, most_work)
-        least_turn = overhead + order_work + quick_attacker(exposure, work / links).run_work
-        turns = int(np.clip(work / least_turn, 1, links))
-        attack_work = ATTACK_SHARE * work / turns
-        attacker = quick_attacker(exposure, attack_work)
-        largest_pool = LARGEST_POOL
-        if task.pool_threat.is_search:
-            attacker, largest_pool = attacker._replace(runs=min(attacker.runs, MOST_NEW_SEARCHES)), LARGEST_SEARCH_POOL
-        pool_work = work / turns - overhead - min(attacker.work, attack_work)
-        capacity = int(np.clip(pool_work / order_work, SMALLEST_POOL, largest_pool))
-        attacker = attacker._replace(runs=min(attacker.runs, capacity))
-        return cls(turns, links // turns, attacker, capacity, overhead + attacker.work + capacity * order_work)
+    barred_keys: np.ndarray = NO_KEYS
+    barred_nodes: np.ndarray = NO_KEYS
+    noise: float = 0  # the spread of a random factor on each gain
 
 
-def _work_per_order(task: Task) -> float:
-    threat, net = task.pool_threat, task.net
-    if threat.objective == "controllability":
-        scoring = 2 * scoring_work(threat, net) if threat.is_search else 0
-        return MATCHING_WORK + MATCHING_WORK_PER_SIZE * size_of(net) + scoring
-    # A walk up the merge tree is about as long as the tree is deep, which is R times the number of removals.
-    rough = threat.by("random" if threat.of_edges or threat.against == "random" else "degree")
-    rough = rough._replace(objective="largest_component")
-    depth = rough.scores(net, rough.orders(net, np.zeros(1, np.uint64)))[0] * threat.targets(net)
-    return ORDER_WORK + ORDER_WORK_PER_SIZE * size_of(net) + WALK_WORK * DRAWN * (1 + REFINEMENTS) * depth
+NO_DETOUR = Detour()
 
 
 @dataclass
@@ -94,23 +54,20 @@ class Builder:
         self.counter.spend(self.schedule.attacker.work)
         return self.filled(Design(NO_KEYS, pool), is_attacked=True)
 
-    def filled(
-        self, design: Design, barred: np.ndarray = NO_KEYS, noise: float = 0, is_attacked: bool = False
-    ) -> Design:
+    def filled(self, design: Design, detour: Detour = NO_DETOUR, is_attacked: bool = False) -> Design:
         """The design with more links, until the count or the budget is used up.
 
-        The first turn passes over the `barred` candidates, and makes no new orders if the design `is_attacked`
-        already. `noise` is the spread of a random factor on each gain.
+        The first turn takes the detour, and makes no new orders if the design `is_attacked` already.
         """
         while self.task.has_room(design.keys):
             if not is_attacked:
                 design = self.attacked(design)
-            new_keys = self._best_links(design, barred, noise)
+            new_keys = self._best_links(design, detour)
             self.counter.spend(self.schedule.turn_work - self.schedule.attacker.work)
-            if not len(new_keys):
+            if not len(new_keys) and detour is NO_DETOUR:
                 break
             design = self.changed(design, np.append(design.keys, new_keys))
-            barred, is_attacked = NO_KEYS, False
+            detour, is_attacked = NO_DETOUR, False
         return design
 
     def attacked(self, design: Design) -> Design:
@@ -122,12 +79,12 @@ class Builder:
         difference = self.task.ends(np.setxor1d(design.keys, keys))
         return Design(keys, design.pool.moved_to(self.task.network(keys), difference))
 
-    def _best_links(self, design: Design, barred: np.ndarray, noise: float) -> np.ndarray:
+    def _best_links(self, design: Design, detour: Detour) -> np.ndarray:
         """The links of one turn. There are several only if the turns are too few, and then they share no end."""
         task, keys = self.task, design.keys
-        finalists, gains = self._screen(design, barred)
+        finalists, gains = self._screen(design, detour)
         prices, ends = task.prices(finalists), task.ends(finalists)
-        factors = self.rng.lognormal(0, noise, len(finalists))
+        factors = self.rng.lognormal(0, detour.noise, len(finalists))
         is_open, earlier_gains = np.ones(len(finalists), bool), np.zeros(len(gains))
         money_spent, share_used = task.prices(keys).sum(), 0.0
         chosen: list[int] = []
@@ -148,7 +105,7 @@ class Builder:
             money_spent, share_used = money_spent + prices[best], share_used + task.shares(prices[best])
         return finalists[chosen]
 
-    def _screen(self, design: Design, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _screen(self, design: Design, detour: Detour) -> tuple[np.ndarray, np.ndarray]:
         """The candidates that gain most for their price, and their (runs, finalists) gains."""
         task, pool, rng = self.task, design.pool, self.rng
         money_spent = task.prices(design.keys).sum()
@@ -156,7 +113,7 @@ class Builder:
         links_per_turn = max(self.schedule.links_per_turn, len(design.keys) // self.schedule.turns)
         drawn = max(DRAWN, DRAWN_PER_LINK * links_per_turn)
         measure = pool.exposure.gain_function(pool.orders, rng)
-        keys, gains, seen = NO_KEYS, np.empty((len(pool.orders), 0)), np.append(design.keys, barred)
+        keys, gains, seen = NO_KEYS, np.empty((len(pool.orders), 0)), np.append(design.keys, detour.barred_keys)
         for refinement in range(1 + REFINEMENTS):
             if refinement and len(keys):
                 # The better a finalist, the more often one of its ends is tried with another partner.
@@ -165,7 +122,8 @@ class Builder:
             else:
                 new = np.append(self.finalists, task.candidates.draw(drawn + len(seen), money_left, rng))
             new = np.setdiff1d(new, seen)
-            new = rng.permutation(new[task.prices(new) <= money_left])
+            is_barred = np.isin(task.ends(new), detour.barred_nodes).any(axis=1)
+            new = rng.permutation(new[~is_barred & (task.prices(new) <= money_left)])
             if not len(new):
                 continue
             keys, gains, seen = np.append(keys, new), np.hstack([gains, measure(task.ends(new))]), np.append(seen, new)

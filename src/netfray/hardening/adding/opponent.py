@@ -19,6 +19,8 @@ from netfray.keynodes.search.served import adapted_order
 # cuts. The others go on from a strong order, so that the pool does not forget it.
 NODE_MAKERS = (BETWEENNESS, ANNEAL, BETWEENNESS, KEEP)
 LINK_MAKERS = (BISECT, REGRAFT, BISECT, KEEP)
+# A quick search for links mostly finds one and the same order. Random costs bring out the other good ones.
+LINK_COST_NOISE = 0.7
 PARENTS = 3  # the strongest orders, of which one is taken at random
 MAKER_WORK, MAKER_OVERHEAD = 2_600, 2e6  # for each node and link, and for each order; betweenness needs 2,500
 STARTS = 2  # the orders of the pool from which a careful search begins
@@ -48,9 +50,12 @@ def quick_orders(attacker: Attacker, exposure: Exposure, rng: Generator, pool: P
     def make(run: int) -> np.ndarray:
         maker, own_rng = makers[(first_maker + run) % len(makers)], np.random.default_rng(seeds[run])
         start = own_rng.choice(parents) if maker is KEEP else starts[run]
+        own_problem = problem
+        if problem.is_about_links and maker is not KEEP:
+            own_problem = problem._replace(costs=own_rng.lognormal(0, LINK_COST_NOISE, len(problem.costs)))
         if problem.objective == "served":
-            return adapted_order(problem, start, work, own_rng)
-        return maker.job(problem, start)(work, own_rng)
+            return adapted_order(own_problem, start, work, own_rng)
+        return maker.job(own_problem, start)(work, own_rng)
 
     return np.array(list(in_parallel(make, range(attacker.runs))), np.uint32)[:, : problem.removable]
 

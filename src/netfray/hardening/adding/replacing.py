@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.hardening.adding.greedy import Builder, Design
+from netfray.hardening.adding.greedy import Builder, Design, Detour
 from netfray.hardening.adding.opponent import careful_attack
 from netfray.hardening.adding.task import SCORE_DECIMALS
 from netfray.hardening.adding.worth import MEAN_DROPPED, LinkWorths
@@ -19,6 +19,8 @@ PATIENCE = 8  # rounds without a new best design, after which the work goes on f
 
 # Against a named attack, a round replaces random links.
 MOST_GAIN_NOISE = 0.2  # so that rounds differ
+# A link can draw the attack to its ends, which its gain does not show. So some rounds avoid all ends in use.
+ELSEWHERE_SHARE = 0.4
 
 
 class Judged(NamedTuple):
@@ -68,4 +70,7 @@ def _judged(builder: Builder, judge: Attacker, judged: Judged) -> Judged:
 def _replace_some(builder: Builder, design: Design) -> Design:
     rng = builder.rng
     dropped, kept = np.split(rng.permutation(design.keys), [rng.geometric(1 / MEAN_DROPPED)])
-    return builder.filled(builder.changed(design, kept), barred=dropped[:1], noise=MOST_GAIN_NOISE * rng.random())
+    detour = Detour(barred_keys=dropped[:1], noise=MOST_GAIN_NOISE * rng.random())
+    if rng.random() < ELSEWHERE_SHARE:
+        detour = detour._replace(barred_nodes=builder.task.ends(design.keys).ravel())
+    return builder.filled(builder.changed(design, kept), detour)

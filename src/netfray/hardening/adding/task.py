@@ -7,6 +7,7 @@ import numpy as np
 
 from netfray.hardening.adding.candidates import Candidates
 from netfray.hardening.adding.exposure import Exposure
+from netfray.hardening.attackers import size_of
 from netfray.hardening.changes import Additions
 from netfray.hardening.threat import Threat
 from netfray.keynodes.problem import ROUNDING
@@ -18,6 +19,7 @@ from netfray.progress import report
 # These attacks seek out what holds a network together, and so answer a new link much as the search does. Their own
 # runs are slow and nearly all alike, so the search's quick orders make a better pool.
 PATH_ATTACKS = ("betweenness", "closeness", "edge_betweenness")
+FEW_LINKS = 100  # a budget may buy so many, however small the network
 NO_KEYS = np.empty(0, np.int64)
 NEXT_TO_NOTHING = 1e-12  # the share of the budget that a free link is taken to cost
 SCORE_DECIMALS = 12  # scores that agree this far are equal
@@ -41,6 +43,11 @@ class Task:
         return self.threat
 
     @property
+    def most_links(self) -> float:
+        """Without a count, an ample budget would buy every pair of nodes, so the network may only double in size."""
+        return self.count if math.isfinite(self.count) else max(FEW_LINKS, size_of(self.net))
+
+    @property
     def has_budget(self) -> bool:
         return self.candidates.rules.budget is not None
 
@@ -58,7 +65,7 @@ class Task:
 
     def has_room(self, keys: np.ndarray) -> bool:
         """Whether the count and the budget may allow a link beyond these."""
-        return len(keys) < self.count and self.prices(keys).sum() + self.candidates.least_price <= self.budget
+        return len(keys) < self.most_links and self.prices(keys).sum() + self.candidates.least_price <= self.budget
 
     def ends(self, keys: np.ndarray) -> np.ndarray:
         return self.candidates.ends_of(keys)
