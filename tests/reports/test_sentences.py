@@ -23,8 +23,8 @@ def test_a_star_is_broken_by_its_hub():
     sentences = said(assessed(nx.relabel_nodes(nx.star_graph(19), {0: "hub"})))
     assert "easy to break on purpose: losing just 1 of its 20 nodes (5%)" in sentences["Attack"]
     assert "far less harm" in sentences["Chance"]
-    assert "losing node “hub” is worst: it cuts off 18 others (90%)" in sentences["One failure"]
-    assert "it cuts off 1 node (5%)." in sentences["One failure"]
+    assert "Losing node “hub” cuts off 18 others (90%), the most of any node." in sentences["One failure"]
+    assert "cuts off 1 node (5%), the most of any link." in sentences["One failure"]
     assert "Intact" not in sentences
 
 

@@ -86,25 +86,28 @@ def _chance(assessment: Assessment, wording: Wording) -> str:
 
 
 def _harm(loss: Loss, left: float, wording: Wording) -> str | None:
-    """What a loss does, such as "cuts off 9 nodes (5%)". None if it costs no demand, or only the lost nodes."""
+    """What a loss does, such as "cuts off 9 nodes (5%)". None if it costs no demand, or cuts off too little."""
     net, lost = wording.net, wording.intact - left
     if wording.measure == "served":
         return f"costs {wording.amount(lost)}" if lost > ROUNDING else None
-    if wording.nodes_in(lost) <= len(loss.nodes):
+    if wording.nodes_in(lost) - len(loss.nodes) < loss.size:  # fewer than one node for each that fails
         return None
     cut_off = int(cut_off_nodes(net, components_after(net, Loss()), components_after(net, loss)).sum())
     return f"cuts off {counted(cut_off, 'other' if len(loss.nodes) else 'node')} ({percent(cut_off / net.num_nodes)})"
 
 
 def _worst_failure(failures: pd.DataFrame, of_links: bool, wording: Wording) -> str:
-    kind = "link" if of_links else "node"
+    kind, is_connected = "link" if of_links else "node", wording.intact > 1 - ROUNDING
+    rank = f"the most of any {kind}"
+    if wording.measure != "served" and not is_connected:  # a smaller part may have more to lose
+        rank = f"and no {kind}'s loss leaves the largest part smaller"
     if len(failures):
         worst = failures["edge" if of_links else "node"].iloc[0]
         if harm := _harm(Loss.of(of_links, [worst]), failures.left.iloc[0], wording):
-            return f"Of the {kind}s, losing {wording.item(worst, of_links)} is worst: it {harm}."
+            return f"Losing {wording.item(worst, of_links)} {harm}, {rank}."
     if wording.measure == "served":
         return f"No single {kind}'s loss costs any demand."
-    if wording.intact > 1 - ROUNDING:
+    if is_connected:
         return f"No single {kind}'s loss cuts anything off."
     return f"No single {kind}'s loss makes the largest part smaller by more than what was lost."
 
@@ -115,12 +118,12 @@ def _single_failures(assessment: Assessment, wording: Wording) -> str:
         _worst_failure(assessment.link_failures, True, wording),
     ]
     if assessment.cascade is not None:
-        sentences.append("That leaves out cascades.")
+        sentences.append("So far, cascades are left out.")
     return " ".join(sentences)
 
 
 def _key_sets(assessment: Assessment, wording: Wording) -> str | None:
-    """A set of one would only repeat the worst single failure."""
+    """None if neither set does much harm. A set of one would only repeat the worst single failure."""
     nodes, links, sentences = assessment.key_nodes, assessment.key_links, []
     if len(nodes) > 1 and (harm := _harm(Loss(nodes=nodes.node.to_numpy()), nodes.left.iloc[-1], wording)):
         names = listed([quoted(label) for label in nodes.nlargest(NAMED_KEY_NODES, "effect").label])
