@@ -32,7 +32,7 @@ def save_picture(path: Path, title: str, assessment: Assessment, view: View, pla
     axes.set_axis_off()
 
     standing = view.lines[(frame.states[view.lines] < State.FAILED).all(axis=1)]
-    faint = {"alpha": style.line_opacity(len(view.lines)), "lw": POINTS_PER_PIXEL * style.line_width(dots)}
+    faint = {"alpha": style.line_opacity(view.points[view.lines]), "lw": POINTS_PER_PIXEL * style.line_width(dots)}
     _draw_lines(axes, view, standing, color=style.GREY, zorder=0, **faint)
     for state, mark in MARKS.items():
         if frame.counts[state]:

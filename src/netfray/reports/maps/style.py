@@ -20,6 +20,7 @@ CURVES = {
 # A link can be too short to see. So a suggested one has a ring at each end and, among few, a lost one has a cross.
 RING_MARGIN, CROSS_SIZE = 6, 12  # pixels
 MOST_CROSSES = 20
+INK = 100  # in widths of the map: the length of opaque line that it can hold. Chosen by eye, like the sizes below
 
 
 class State(IntEnum):
@@ -56,9 +57,9 @@ def dot_size(dots: int, state: State = State.WORKING) -> float:
     return max(size, 9) if state == State.REMOVED else size
 
 
-def line_opacity(lines: int) -> float:
-    """Many lines are fainter, so that they do not hide the dots."""
-    return float(np.clip(25 / np.sqrt(max(1, lines)), 0.12, 0.7))
+def line_opacity(ends: np.ndarray) -> float:
+    """Of the lines between these (M, 2) points. The longer they are in all, the fainter, so that the dots show."""
+    return float(np.clip(INK / max(1, np.abs(np.diff(ends)).sum()), 0.04, 0.7))
 
 
 def line_width(dots: int) -> float:

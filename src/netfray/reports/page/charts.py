@@ -70,7 +70,7 @@ def _map(assessment: Assessment, view: View) -> figure:
     )
     chart.axis.visible = chart.grid.visible = False
 
-    dots, opacity = len(view.nodes), style.line_opacity(len(view.lines))
+    dots, opacity = len(view.nodes), style.line_opacity(view.points[view.lines])
     chart.segment(source=_no_lines("lines"), color=style.GREY, alpha=opacity, line_width=style.line_width(dots))
     chart.segment(source=_no_lines("lost lines"), color=style.VERMILION, line_width=2.5, level="overlay")
     for state, mark in MARKS.items():
