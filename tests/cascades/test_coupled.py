@@ -130,6 +130,11 @@ def test_a_number_matches_the_text_that_spells_it():
     assert frozenset(["2", "10"]) in groups_by_label(couple(texts, numbers))
 
 
+def test_two_unicode_forms_of_a_letter_match():
+    first, second = nx.path_graph(["Bonn", "K\u00f6ln"]), nx.path_graph(["Bonn", "Ko\u0308ln"])
+    assert groups_by_label(couple(first, second)) == {frozenset(first)}
+
+
 def test_an_equal_label_goes_before_one_that_is_only_spelled_alike():
     first, second = nx.complete_graph([1, 2, 3]), nx.Graph([(1, 2), ("1", 3)])
     assert groups_by_label(couple(first, second)) == {frozenset([1, 2]), frozenset([3])}

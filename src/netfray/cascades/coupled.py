@@ -15,6 +15,7 @@ from netfray.networks.convert import as_network
 from netfray.networks.labels import label_index
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
+from netfray.networks.spellings import comparable
 
 BATCH = 20_000  # removals in one call of a kernel, which then takes a fraction of a second
 WORK_PER_CALL, WORK_PER_SIZE = 1e4, 2  # from 0.5 for each node and link after a few removals, to 15 after a collapse
@@ -176,6 +177,6 @@ def _matching_nodes(labels: np.ndarray, other_labels: np.ndarray) -> np.ndarray:
             raise InputError(f"layers are matched by label, but several nodes have the label {repeated!r}")
     places = index.get_indexer(other_index)
     free = np.setdiff1d(np.arange(len(labels)), places)
-    place_of_spelling = dict(zip(map(str, labels[free].tolist()), free, strict=True))
-    places[places < 0] = [place_of_spelling.pop(str(label), -1) for label in other_labels[places < 0].tolist()]
+    place_of_spelling = dict(zip(comparable(labels[free]).to_pylist(), free, strict=True))
+    places[places < 0] = [place_of_spelling.pop(text, -1) for text in comparable(other_labels[places < 0]).to_pylist()]
     return places
