@@ -14,7 +14,7 @@ from netfray.reports.assessment.weak_points import short_list_length
 from netfray.reports.assessment.work import NEW_LINKS_SHARE, search_effort, size_of
 
 SEARCHES_PER_HARDENING = 15  # at the same effort, `harden` does the work of about so many key-node searches
-# In nodes + edges. Even at the least effort, measuring the links' gain takes some ten minutes of a core at this size.
+# In nodes + edges. Even at the least effort, measuring the links' gain takes several minutes of a core at this size.
 LARGEST_HARDENED = 1_000_000
 NOTABLE_GAIN = 0.02  # of the score
 # A new link may be somewhat longer than nearly all existing ones: enough for the diagonal of a square grid.
