@@ -19,14 +19,18 @@ from netfray.hardening.adding.enumeration import all_sets, best_set
 from netfray.hardening.adding.greedy import Builder
 from netfray.hardening.adding.replacing import improved
 from netfray.hardening.adding.schedule import Schedule
-from netfray.hardening.adding.task import Task, WorkCounter, with_needed_columns
+from netfray.hardening.adding.task import Task, with_needed_columns
 from netfray.hardening.adding.worth import without_idle_links
 from netfray.hardening.attackers import Attacker, search_work
 from netfray.hardening.changes import NewLinks
 from netfray.hardening.threat import Threat
+from netfray.hardening.work_counter import WorkCounter
 from netfray.networks.naming import Naming
 
 SEARCHES = 9  # the work at effort 1, in key-node searches: some 40 seconds on two cores at 1,000 nodes
+# Beyond this search, which is that of some 1,500 nodes, the work grows only with the cube root of the search's.
+# That keeps 20,000 nodes to a few minutes.
+LARGE_SEARCH = 2.4e9
 LEAST_WORK = 1e9  # at effort 1, however small the network
 ENUMERATION_WORK, LEAST_ENUMERATION_WORK = 1e10, 5e8  # at effort 1, and at any effort
 # Shares of the work. The first building gets little, since replacing links gains more than building with more care.
@@ -55,7 +59,8 @@ def choose_links(
         count = len(legal)
     task = Task(with_needed_columns(net, threat), threat, legal, count or math.inf)
 
-    work = effort * max(LEAST_WORK, SEARCHES * search_work(net))
+    one_search = min(search_work(net), math.cbrt(LARGE_SEARCH**2 * search_work(net)))
+    work = effort * max(LEAST_WORK, SEARCHES * one_search)
     judge = Attacker.within(threat, task.net, JUDGING_SHARE * work)
     enumeration_work = max(work, effort * ENUMERATION_WORK, LEAST_ENUMERATION_WORK)
     if sets := all_sets(task, enumeration_work):

@@ -39,7 +39,7 @@ def read_candidates(candidates: CandidateTable, net: Network) -> NewLinks:
 def _as_frame(candidates: object) -> pd.DataFrame:
     if isinstance(candidates, pd.DataFrame):
         return candidates
-    rows = list(candidates) if isinstance(candidates, Iterable) else [candidates]
+    rows: list = list(candidates) if isinstance(candidates, Iterable) else [candidates]
     widths = {len(row) if isinstance(row, tuple | list | np.ndarray) else 0 for row in rows}
     if widths not in (set(), {2}, {3}):
         raise InputError(

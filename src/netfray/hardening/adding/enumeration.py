@@ -11,8 +11,9 @@ from numpy.random import Generator
 from netfray.hardening.adding.candidates import Listed
 from netfray.hardening.adding.opponent import careful_attack, quick_attacker, quick_orders
 from netfray.hardening.adding.pool import Pool
-from netfray.hardening.adding.task import NO_KEYS, SCORE_DECIMALS, Task, WorkCounter
+from netfray.hardening.adding.task import NO_KEYS, SCORE_DECIMALS, Task
 from netfray.hardening.attackers import Attacker, Defence, scoring_work
+from netfray.hardening.work_counter import WorkCounter
 
 SET_WORK = 6e5  # of making the network with a set of links
 FIRST_ORDERS, KEPT_ORDERS = 4, 32  # of the search, which bound the score of every set

@@ -9,7 +9,8 @@ from numpy.random import Generator
 from netfray.hardening.adding.opponent import quick_orders
 from netfray.hardening.adding.pool import Pool
 from netfray.hardening.adding.schedule import DRAWN, REFINEMENTS, Schedule
-from netfray.hardening.adding.task import NO_KEYS, Task, WorkCounter
+from netfray.hardening.adding.task import NO_KEYS, Task
+from netfray.hardening.work_counter import WorkCounter
 from netfray.keynodes.problem import ROUNDING
 
 FINALISTS = 30  # the best candidates of a turn
@@ -102,7 +103,7 @@ class Builder:
             chosen.append(best)
             earlier_gains += gains[:, best]
             is_open &= ~np.isin(ends, ends[best]).any(axis=1)
-            money_spent, share_used = money_spent + prices[best], share_used + task.shares(prices[best])
+            money_spent, share_used = money_spent + prices[best], share_used + float(task.shares(prices[best]))
         return finalists[chosen]
 
     def _screen(self, design: Design, detour: Detour) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""What may be built, and the count of the work spent on choosing it."""
+"""What may be built, within which limits, and against which threat."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,7 +14,6 @@ from netfray.keynodes.problem import ROUNDING
 from netfray.networks.editing import rebuilt
 from netfray.networks.network import Network
 from netfray.networks.records import Records
-from netfray.progress import report
 
 # These attacks seek out what holds a network together, and so answer a new link much as the search does. Their own
 # runs are slow and nearly all alike, so the search's quick orders make a better pool.
@@ -90,15 +89,3 @@ def with_needed_columns(net: Network, threat: Threat) -> Network:
     ends, ids, attributes = net.records
     records = Records(ends, ids if net.has_parallel_links else None, attributes[columns])
     return rebuilt(replace(net, roles=roles), records, net.directed)
-
-
-@dataclass
-class WorkCounter:
-    """Counts the work done, and reports it as progress."""
-
-    total: float
-    spent: float = 0
-
-    def spend(self, work: float) -> None:
-        self.spent += work
-        report("adding links", int(100 * min(1, self.spent / self.total)), 100)
