@@ -176,3 +176,23 @@ def test_the_command_pins_links_by_flag_and_by_file(run):
 def test_the_command_refuses_before_any_work(run, flags, message):
     status, printed, complaint = run(f"harden CHAIN {flags}")
     assert (status, printed) == (2, "") and message in complaint
+
+
+def test_the_manuals_examples_run(run, request):
+    test_cli.test_the_manuals_commands_run_and_print_what_it_shows(run, "docs/hardening.md", request)
+
+
+def test_scores_that_the_effort_does_not_pay_for_are_interpolated_and_marked():
+    plan = netfray.harden(nx.grid_2d_graph(8, 8), fortify=30, effort=0.01)
+    measured = plan.changes.score[~plan.changes.interpolated]
+    assert 10 <= len(measured) < 30 and plan.changes.score.is_monotonic_increasing
+    assert measured.iloc[-1] == plan.scores.after["search"]
+
+
+@pytest.mark.parametrize("against", ["search", "edge_search"])
+def test_steps_scored_by_adapted_orders_lie_between_whole_searches_and_the_last_score(against, monkeypatch):
+    searched = netfray.harden(club(), fortify=4, against=against, effort=QUICK)
+    monkeypatch.setattr("netfray.hardening.judging.LEAST_STEPS_WORK", 0)
+    adapted = netfray.harden(club(), fortify=4, against=against, effort=QUICK)
+    assert (searched.changes.score <= adapted.changes.score + 1e-9).all()
+    assert adapted.changes.score.is_monotonic_increasing and adapted.changes.score[0] < adapted.changes.score[3]

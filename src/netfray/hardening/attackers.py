@@ -12,6 +12,7 @@ import numpy as np
 
 from netfray.attacks.orders import ATTACKS, Options, run_seeds
 from netfray.attacks.percolation import components_along
+from netfray.attacks.rough import rough_betweenness_orders
 from netfray.attacks.runs import DRIVER_COST
 from netfray.compute import in_parallel
 from netfray.hardening.sparing import NOTHING, SCOREBOARDS
@@ -30,6 +31,7 @@ HEAP_WORK = 100  # for each pair of a node's links, in the attacks that look two
 HEAP_ATTACKS = ("collective_influence", "edge_degree")
 SEARCH_OVERHEAD, SEARCH_OVERHEAD_PER_SIZE = 2e7, 1e4  # what a search takes at next to no effort
 
+ROUGH_ORDER_WORTHWHILE = 2e4  # work for each node and link, beside which a rough betweenness order costs little
 SOURCES = 64  # of sampled betweenness
 MOST_RUNS = 500  # the standard error of R is then about 0.0001 at 1,000 nodes
 BLOCK_SIZE = 250_000  # the nodes and links of the runs that are held at once
@@ -148,8 +150,11 @@ def _fitted_greedy_attack(threat: Threat, net: Network, work: float) -> tuple[Op
 
 def _fitted_recalculations(threat: Threat, net: Network, work: float) -> tuple[Options, float]:
     """The options and the work of one order. A quick attack tells how long the network holds together."""
-    quick = threat.by("random" if threat.of_edges else "degree")
-    components = components_along(net, quick.orders(net, run_seeds(0, 1)), threat.of_edges)
+    if threat.against == "betweenness" and work >= ROUGH_ORDER_WORTHWHILE * size_of(net):
+        orders = rough_betweenness_orders(net, 1, np.random.default_rng(0))
+    else:
+        orders = threat.by("random" if threat.of_edges else "degree").orders(net, run_seeds(0, 1))
+    components = components_along(net, orders, threat.of_edges)
     size_per_node = size_of(net) / net.num_nodes
     steps = np.count_nonzero(components.pairs) + 1
     pass_work = components.largest.sum(dtype=float) * size_per_node  # one pass over the largest component at each step

@@ -19,7 +19,7 @@ TABLE_ATTACKS = ("random", "degree", "betweenness")
 TRIED_SHARES = (1, 0.5, 0.25)  # of the changes, until the first of them are seen to help
 
 # Shares of the work of a key-node search. Together they make some fifteen seconds on two cores at 1,000 nodes.
-TABLE_SEARCH_SHARE, TABLE_ATTACK_SHARE, VALIDATION_SHARE = 0.5, 0.2, 0.1  # on each of the two networks
+TABLE_SEARCH_SHARE, TABLE_ATTACK_SHARE, VALIDATION_SHARE = 0.5, 0.5, 0.1  # on each of the two networks
 ALL_STEPS_SHARE = 1.0  # for the scores after each change
 STEP_SHARES = (0.01, 0.05)  # the range for one of those; a search gets much weaker with less
 LEAST_WORK = 3e7  # of an attacker in the table or the validation: a tenth of a second
