@@ -133,11 +133,10 @@ def test_customers_are_cut_off_or_short_once_the_larger_source_is_gone():
 
 def test_a_cascade_that_a_link_sets_off_is_played_from_that_link():
     assessment = assessed(nx.cycle_graph(6), "edge_load")
-    outcome = netfray.fail(assessment.net, edges=np.array([2]), cascade="edge_load")
-    cascade = assessment.cascade._replace(trigger=2, outcome=outcome, left=outcome.rounds.largest_component.to_numpy())
-    frames = plays_of(assessment._replace(cascade=cascade))["Cascade"].frames
-    assert frames[1].lost_lines.tolist() == [[1, 2]] and "link between nodes 1 and 2" in frames[1].caption
-    assert len(frames[-1].lost_lines) == outcome.edges.state.isin(["removed", "failed"]).sum() > 1
+    frames, cascade = plays_of(assessment)["Cascade"].frames, assessment.cascade
+    ends = assessment.net.links[cascade.trigger].tolist()
+    assert frames[1].lost_lines.tolist() == [ends] and "link between nodes {} and {}".format(*ends) in frames[1].caption
+    assert len(frames[-1].lost_lines) == cascade.outcome.edges.state.isin(["removed", "failed"]).sum() > 1
 
 
 def test_a_cascade_is_played_round_by_round():

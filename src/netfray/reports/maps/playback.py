@@ -49,9 +49,8 @@ def nodes_to_show(assessment: Assessment) -> np.ndarray:
     groups = [assessment.key_nodes.node.to_numpy(), net.links[assessment.key_links.edge].ravel()]
     groups += [attack.order[:MOST_FRAMES] for attack in assessment.attacks.values()]
     groups.append(suggested_pairs(assessment).ravel())
-    if assessment.cascade:
-        trigger, is_link = trigger_of(assessment.cascade)
-        groups.append(net.links[trigger] if is_link else np.array([trigger]))
+    if cascade := assessment.cascade:
+        groups.append(net.links[cascade.trigger] if cascade.of_links else np.array([cascade.trigger]))
     return np.concatenate(groups).astype(np.int64)
 
 
@@ -134,7 +133,7 @@ class Playback:
         """Step -1 is the intact network, and step 0 the loss of the trigger."""
         node_rounds, link_rounds = failure_rounds(self.net, cascade)
         wording = Wording.of_cascade(self.net, cascade)
-        curve, trigger = np.append(wording.intact, cascade.left), wording.item(*trigger_of(cascade))
+        curve, trigger = np.append(wording.intact, cascade.left), wording.item(cascade.trigger, cascade.of_links)
         is_trigger = (cascade.outcome.nodes.state == "removed").to_numpy()
         events, frames = {-1: "Intact", 0: f"Without {trigger}"}, []
         for step in [-1, *telling_steps(cascade.left, self.most_frames)]:
@@ -157,11 +156,6 @@ class Playback:
         states[failed] = State.FAILED
         counts = np.bincount(states, minlength=len(State))
         return Frame(int(step), caption, counts, states[self.view.nodes], self.view.lines_of(net.links[loss.links]))
-
-
-def trigger_of(cascade: WorstCascade) -> tuple[int, bool]:
-    """The node or link whose loss sets the cascade off, and whether it is a link."""
-    return cascade.trigger, not (cascade.outcome.nodes.state == "removed").any()
 
 
 def failure_rounds(net: Network, cascade: WorstCascade) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from netfray.cascades.cutting_off import cut_off_nodes
 from netfray.cascades.losses import Loss
 from netfray.errors import counted
 from netfray.reports.assessment.results import Assessment
-from netfray.reports.maps.playback import components_after, failures_per_round, trigger_of
+from netfray.reports.maps.playback import components_after, failures_per_round
 from netfray.reports.wording import ATTACK_PHRASES, Wording, halved_at, listed, percent, quoted
 
 # The share of the nodes that an attack needs to halve a network. These are a judgement; a complete network needs 50%.
@@ -118,7 +118,7 @@ def _single_failures(assessment: Assessment, wording: Wording) -> str:
         _worst_failure(assessment.link_failures, True, wording),
     ]
     if assessment.cascade is not None:
-        sentences.append("So far, cascades are left out.")
+        sentences.append("These figures leave out cascades.")
     return " ".join(sentences)
 
 
@@ -141,7 +141,8 @@ def _cascade(assessment: Assessment) -> str | None:
     wording = Wording.of_cascade(net, cascade)
     nodes, links = (counts[1:].sum() for counts in failures_per_round(net, cascade))
     failed = [counted(number, noun) for number, noun in [(nodes, "more node"), (links, "link")] if number]
-    start = f"In the {cascade.model} model, the worst loss that we found is {wording.item(*trigger_of(cascade))}."
+    trigger = wording.item(cascade.trigger, cascade.of_links)
+    start = f"In the {cascade.model} model, the worst loss that we found is {trigger}."
     if not failed:
         return f"{start} It sets off no cascade, and {wording.left(cascade.left[-1])}."
     rounds = counted(len(cascade.left) - 1, "round")

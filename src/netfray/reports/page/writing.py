@@ -65,7 +65,7 @@ def report(
     title : str
         What the page calls the network.
     cascade, tolerance, capacity, provider, needs, layer : optional
-        As in `fail`. The page then also plays the worst cascade that the loss of one node sets off.
+        As in `fail`. The page then also plays the worst cascade that one loss sets off.
     seed : int, Generator or None
 
     Returns
