@@ -39,10 +39,10 @@ def save_picture(path: Path, title: str, assessment: Assessment, view: View, pla
             _draw_dots(
                 axes,
                 view.points[frame.states == state],
-                style.dot_size(dots, state),
+                style.dot_size(dots, state, np.sum(frame.states == State.REMOVED)),
                 color=mark.colour,
                 marker=mark.matplotlib_marker,
-                linewidths=1.5 if state == State.REMOVED else 0,
+                linewidths=1.2 if state == State.REMOVED else 0,
                 label=f"{frame.counts[state]:,} {mark.caption}",
             )
     _draw_lines(axes, view, frame.lost_lines, color=style.VERMILION, lw=2, zorder=0.5, label="lost links")

@@ -51,10 +51,12 @@ MARKS = {
 }
 
 
-def dot_size(dots: int, state: State = State.WORKING) -> float:
-    """In pixels: the dots cover about the same share of any map, but a removed node always stands out."""
+def dot_size(dots: int, state: State = State.WORKING, removed: int = 0) -> float:
+    """In pixels: the dots cover about the same share of any map, but removed nodes stand out while they are few."""
     size = MARKS[state].scale * float(np.clip(170 / np.sqrt(dots), 2, 10))
-    return max(size, 9) if state == State.REMOVED else size
+    if state == State.REMOVED:
+        return max(size, min(9, 100 / max(1, removed) ** 0.5))
+    return size
 
 
 def line_opacity(ends: np.ndarray) -> float:

@@ -75,7 +75,7 @@ def _map(assessment: Assessment, view: View) -> figure:
     chart.segment(source=_no_lines("lost lines"), color=style.VERMILION, line_width=2.5, level="overlay")
     for state, mark in MARKS.items():
         layer = chart.scatter([], [], marker=mark.bokeh_marker, color=mark.colour, name=f"state {state.value}")
-        layer.glyph.update(size=style.dot_size(dots, state), line_width=2 if state == State.REMOVED else 0)
+        layer.glyph.update(size=style.dot_size(dots, state), line_width=1.5 if state == State.REMOVED else 0)
         layer.level = "overlay"
     crosses = ColumnDataSource({"x": [], "y": []}, name="crosses")
     chart.scatter(

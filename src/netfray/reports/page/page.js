@@ -17,6 +17,7 @@ for (const [id, item] of Object.entries(data.charts)) {
 }
 const part = (chart, name) => charts[chart].model.document.get_model_by_name(name);
 const dotLayers = data.states.map((_, state) => part("map", `state ${state}`));
+const dotScale = Math.min(1, Math.sqrt(element("map").clientWidth / FULL_MAP_WIDTH));
 
 let play;
 let states; // of each dot, in the frame that is shown
@@ -50,7 +51,7 @@ function show(index) {
     entry.querySelector("b").textContent = frame.counts[entry.dataset.state].toLocaleString("en");
   }
   states = statesAt(index);
-  drawDots();
+  drawDots(frame.sizes);
   if (data.linesChange) {
     part("map", "lines").data = segments(data.lines, (dot) => states[dot] < data.firstLostState);
   }
@@ -67,13 +68,16 @@ function statesAt(index) {
   return latest;
 }
 
-function drawDots() {
+function drawDots(sizes) {
   const layers = data.states.map(() => ({ x: [], y: [] }));
   states.forEach((state, dot) => {
     layers[state].x.push(dots.x[dot]);
     layers[state].y.push(dots.y[dot]);
   });
-  layers.forEach((layer, state) => (dotLayers[state].data_source.data = layer));
+  dotLayers.forEach(({ data_source, glyph }, state) => {
+    data_source.data = layers[state];
+    glyph.size = { value: sizes[state] * dotScale };
+  });
 }
 
 // `ends` holds two dots for each line. A line is drawn if both of them stand.
@@ -182,9 +186,8 @@ window.addEventListener("beforeprint", takeSnapshots);
 if (matchMedia("(pointer: coarse)").matches) {
   charts.map.model.toolbar.setv({ active_drag: null, active_scroll: null });
 }
-for (const { glyph } of [...dotLayers, part("map", "suggested ends")]) {
-  glyph.size = { value: glyph.size.value * Math.min(1, Math.sqrt(element("map").clientWidth / FULL_MAP_WIDTH)) };
-}
+const rings = part("map", "suggested ends").glyph;
+rings.size = { value: rings.size.value * dotScale };
 if (!data.linesChange) {
   part("map", "lines").data = segments(data.lines);
 }

@@ -6,7 +6,7 @@ import numpy as np
 
 from netfray.reports.assessment.results import Assessment
 from netfray.reports.maps.playback import Play, telling_steps
-from netfray.reports.maps.style import MARKS, MOST_CROSSES, State
+from netfray.reports.maps.style import MARKS, MOST_CROSSES, State, dot_size
 from netfray.reports.maps.view import View
 from netfray.reports.page.charts import CURVE_POINTS, charts_of
 from netfray.reports.wording import Wording
@@ -53,6 +53,7 @@ def _play(play: Play) -> dict[str, Any]:
     frames, states = [], np.zeros_like(play.frames[0].states)
     for frame in play.frames:
         changed, states = np.flatnonzero(frame.states != states), frame.states
+        removed = int(np.sum(states == State.REMOVED))
         frames.append(
             {
                 "step": frame.step,
@@ -60,6 +61,7 @@ def _play(play: Play) -> dict[str, Any]:
                 "counts": frame.counts.tolist(),
                 "dots": changed.tolist(),
                 "states": states[changed].tolist(),
+                "sizes": [round(dot_size(len(states), state, removed), 1) for state in State],
                 "lostLines": frame.lost_lines.ravel().tolist(),
             }
         )
