@@ -85,7 +85,9 @@ def test_only_a_real_gain_is_promised():
 
 def test_a_cascade_counts_what_follows_its_trigger():
     food_chain = nx.DiGraph([("grass", "hare"), ("hare", "fox"), ("moss", "deer")])
-    sentence = said(assessed(food_chain, "dependency", provider="source"))["Cascade"]
+    sentences = said(assessed(food_chain, "dependency", provider="source"))
+    topic, sentence = next(iter(sentences.items()))
+    assert topic == "Cascade" and sentences["Attack"].startswith("Without cascades")
     assert "“grass”. It brings down 2 more nodes in 2 rounds, after which 40% survive" in sentence
 
 

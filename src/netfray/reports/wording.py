@@ -8,7 +8,7 @@ import numpy as np
 from netfray.errors import counted
 from netfray.networks.network import Network
 from netfray.networks.tables import link_names
-from netfray.reports.assessment.results import Assessment, WorstCascade
+from netfray.reports.assessment.results import Assessment, NullComparison, WorstCascade
 
 LONGEST_LABEL = 40  # characters, in a sentence
 MOST_DECIMALS = 6
@@ -31,6 +31,14 @@ MEASURE_TITLES = {
     "largest_component": "largest connected part",
     "surviving": "share that survives",
 }
+
+
+def null_titles(null: NullComparison) -> list[str]:
+    """The title of each attack in the comparison. Its betweenness attack may be much weaker than that of the curves."""
+    titles = {name: title for name, (title, _) in ATTACK_TITLES.items()}
+    if not null.is_exact:
+        titles["betweenness"] = "Betweenness, rough estimate"
+    return [titles[name] for name in null.table.index]
 
 
 def percent(share: float) -> str:

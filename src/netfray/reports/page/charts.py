@@ -26,7 +26,7 @@ from netfray.reports.maps import style
 from netfray.reports.maps.playback import collapse_of, suggested_pairs, telling_steps
 from netfray.reports.maps.style import MARKS, State
 from netfray.reports.maps.view import View
-from netfray.reports.wording import ATTACK_TITLES, Wording, halved_at
+from netfray.reports.wording import Wording, halved_at, null_titles
 
 CURVE_POINTS = 400
 # A collapse within this share of the nodes is too narrow to read, and gets a closer view.
@@ -141,7 +141,7 @@ def _curves(assessment: Assessment, wording: Wording, end: int) -> figure:
 
 
 def _null_scores(null: NullComparison) -> figure:
-    titles = [ATTACK_TITLES[name][0] for name in null.table.index]
+    titles = [title.replace(", ", ",\n") for title in null_titles(null)]
     chart = _plain_chart(x_range=DataRange1d(start=0), y_range=titles)
     chart.xaxis.axis_label = "robustness"
     chart.xaxis[0].ticker = BasicTicker(desired_num_ticks=4)

@@ -33,11 +33,11 @@ def opening_sentences(assessment: Assessment) -> list[Sentence]:
         nodes = counted(assessment.net.num_nodes, "node")
         return [Sentence("Intact", f"The network has {nodes} and no link between two nodes, so nothing can break.")]
     texts = {
+        "Cascade": _cascade(assessment),
         "Intact": _intact(assessment, wording),
         "Attack": _attack(assessment, wording),
         "Chance": _chance(assessment, wording),
         "One failure": _single_failures(assessment, wording),
-        "Cascade": _cascade(assessment),
         "To watch": _key_sets(assessment, wording),
         "Remedy": _remedy(assessment, wording),
     }
@@ -70,11 +70,12 @@ def _attack(assessment: Assessment, wording: Wording) -> str:
     amount = f"{fewest:,} of its {nodes:,} nodes ({percent(fewest / nodes)})"
     if 1 < fewest < min(halved_at(attack.order_curve) for attack in assessment.attacks.values()):
         amount = f"{fewest} key nodes ({percent(fewest / nodes)} of all {nodes:,})"
+    network = "The network" if assessment.cascade is None else "Without cascades, the network"
     if fewest == 1 or fewest / nodes <= EASY_TO_BREAK:
-        return f"The network is easy to break on purpose: losing just {amount} can halve the {wording.title}."
+        return f"{network} is easy to break on purpose: losing just {amount} can halve the {wording.title}."
     if fewest / nodes >= HARD_TO_BREAK:
-        return f"The network is hard to break: no attack that we found halves the {wording.title} with under {amount}."
-    return f"The network can be broken on purpose: losing {amount} can halve the {wording.title}."
+        return f"{network} is hard to break: no attack that we found halves the {wording.title} with under {amount}."
+    return f"{network} can be broken on purpose: losing {amount} can halve the {wording.title}."
 
 
 def _chance(assessment: Assessment, wording: Wording) -> str:
@@ -113,13 +114,8 @@ def _worst_failure(failures: pd.DataFrame, of_links: bool, wording: Wording) -> 
 
 
 def _single_failures(assessment: Assessment, wording: Wording) -> str:
-    sentences = [
-        _worst_failure(assessment.node_failures, False, wording),
-        _worst_failure(assessment.link_failures, True, wording),
-    ]
-    if assessment.cascade is not None:
-        sentences.append("These figures leave out cascades.")
-    return " ".join(sentences)
+    node = _worst_failure(assessment.node_failures, False, wording)
+    return f"{node} {_worst_failure(assessment.link_failures, True, wording)}"
 
 
 def _key_sets(assessment: Assessment, wording: Wording) -> str | None:

@@ -12,7 +12,7 @@ from netfray.networks.network import Network
 from netfray.networks.roles import latitude_axis
 from netfray.reports.assessment.results import Assessment, NewLinks, NullComparison, WorstCascade
 from netfray.reports.maps.playback import failures_per_round, telling_steps
-from netfray.reports.wording import ATTACK_TITLES, Wording, halved_at, percent
+from netfray.reports.wording import ATTACK_TITLES, Wording, halved_at, null_titles, percent
 
 SHOWN_ROWS = 10
 MOST_SAVED_ROWS = 20_000  # which keeps the page small enough to mail
@@ -145,7 +145,8 @@ def _null_model(null: NullComparison) -> Table:
         "null_std": Column("rewired, SD", _score),
         "p_value": Column("p", "{:.2g}".format),
     }
-    return _table(null.table[::-1].reset_index(names="attack"), ATTACK | columns)
+    data = null.table.set_axis(null_titles(null))[::-1].reset_index(names="attack")
+    return _table(data, {"attack": Column("attack")} | columns)
 
 
 def _cascade(assessment: Assessment, cascade: WorstCascade) -> Table:
