@@ -39,6 +39,9 @@ dependencies:
   - hypothesis
   - selenium
   - firefox
+  - gtk3 # Firefox needs these three, and its package does not ask for them
+  - alsa-lib
+  - dbus
   - geckodriver
   - ruff
   - mypy
