@@ -21,7 +21,7 @@ from netfray.cli.network_file import NetworkFile
 from netfray.cli.outputs import draw, require_room_in
 from netfray.compute import in_parallel
 from netfray.errors import InputError, choose
-from netfray.formats.orders import order_table, read_order
+from netfray.formats.orders import order_table, read_list, read_order
 from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.naming import Naming
@@ -180,10 +180,7 @@ def _stable_runs(net: Network, measures: list[str], keywords: dict[str, Any]) ->
 def _side_or_list(among: str | None, net: Network, of_edges: bool) -> str | np.ndarray | None:
     if among is None or not (Path(among).is_file() or Path(among).suffix):
         return among
-    items, are_links = read_order(Path(among), net, of_edges)
-    if are_links != of_edges:
-        raise InputError(f"{among} must list {'links' if of_edges else 'nodes'}, since the attack removes those")
-    return items
+    return read_list(Path(among), net, of_edges)
 
 
 def _is_meant_for_others(approximation: str, attack: str, attacks: list[str]) -> bool:

@@ -11,8 +11,7 @@ from netfray.cli.flags import Json, Plot, Seed, links_named, one_of
 from netfray.cli.harden_tables import print_changes, print_plan_as_json, print_scores
 from netfray.cli.network_file import NetworkFile
 from netfray.errors import InputError
-from netfray.files import replacing
-from netfray.formats.orders import read_order
+from netfray.formats.orders import read_list
 from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.formats.writing import WRITERS, write
@@ -130,12 +129,7 @@ def _pinned_links(net: Network, names: list[str] | None, path: Path | None) -> n
     if not names and path is None:
         return None
     links = links_named(net, names or [])
-    if path is None:
-        return links
-    listed, of_edges = read_order(path, net, of_links=True)
-    if not of_edges:
-        raise InputError(f"{path} lists nodes, and links are needed here")
-    return np.append(links, listed)
+    return links if path is None else np.append(links, read_list(path, net, of_links=True))
 
 
 def _change_name(plan: Plan, rewire: str | None, fortify: int | None) -> str:
@@ -152,6 +146,6 @@ def _price_column(plan: Plan, budget: float | None) -> str | None:
 
 def _draw(path: Path, plan: Plan, name: str, change_name: str, price: str | None) -> None:
     from netfray.reports.hardening_figure import hardening_figure  # matplotlib takes 0.3 s to import
+    from netfray.reports.plots import save_figure
 
-    with replacing(path) as scratch:
-        hardening_figure(plan, name, change_name, price).savefig(scratch, format=path.suffix[1:].lower())
+    save_figure(hardening_figure(plan, name, change_name, price), path)

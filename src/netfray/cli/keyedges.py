@@ -24,15 +24,13 @@ from netfray.cli.searching import (
     find,
     goal_of,
 )
-from netfray.errors import InputError
 from netfray.formats.costs import read_link_costs
-from netfray.formats.orders import read_order
+from netfray.formats.orders import read_list
 from netfray.formats.outputs import check_outputs
 from netfray.keynodes.posing import link_problem
 from netfray.keynodes.ranking import link_table
 from netfray.keynodes.solving import check_effort
 from netfray.networks.naming import Naming
-from netfray.networks.network import Network
 from netfray.seeds import whole_seed
 
 EXAMPLES = [
@@ -79,22 +77,15 @@ def command(
     cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
     protected = links_named(net, protect or [])
     if protect_from:
-        protected = np.append(protected, _links_in(protect_from, net))
+        protected = np.append(protected, read_list(protect_from, net, of_links=True))
     path = costs_file(costs, cost_column)
     prices = costs if path is None else read_link_costs(path, cost_column, net)
     problem = link_problem(naming, objective, protected, prices, cascading)
     goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
-    starts = [problem.completed(naming.link_indices(_links_in(start, net)))] if start else []
+    starts = [problem.completed(naming.link_indices(read_list(start, net, of_links=True)))] if start else []
 
     with showing_progress():
         chosen, figures, standings = find(problem, goal, cascading, "search", effort, seed, starts)
     table = link_table(naming, problem, chosen, figures).drop(columns="edge")
     result = Result(name, problem, goal, table, standings)
     result.show({"edges": table.filter(["id", "source", "target"]).to_dict("records")}, output, plot, as_json)
-
-
-def _links_in(path: Path, net: Network) -> np.ndarray:
-    links, of_edges = read_order(path, net, of_links=True)
-    if not of_edges:
-        raise InputError(f"{path} lists nodes, and links are needed here")
-    return links

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from typer import Context, Option
 
 from netfray.cascades.catalogue import cascade_on
@@ -24,15 +23,13 @@ from netfray.cli.searching import (
     find,
     goal_of,
 )
-from netfray.errors import InputError
 from netfray.formats.costs import read_costs
-from netfray.formats.orders import read_order
+from netfray.formats.orders import read_list
 from netfray.formats.outputs import check_outputs
 from netfray.keynodes.posing import node_problem
 from netfray.keynodes.ranking import METHODS, node_starts, node_table
 from netfray.keynodes.solving import check_effort
 from netfray.networks.naming import Naming
-from netfray.networks.network import Network
 from netfray.seeds import whole_seed
 
 EXAMPLES = [
@@ -82,12 +79,12 @@ def command(
     cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
     protected = [label.strip() for label in protect or []]
     if protect_from:
-        protected += list(net.labels[_nodes_in(protect_from, net)])
+        protected += list(net.labels[read_list(protect_from, net, of_links=False)])
     path = costs_file(None if costs == "degree" else costs, cost_column)
     prices = costs if path is None else read_costs(path, cost_column, net)
     problem = node_problem(naming, objective, protected, protect_sources, prices, cascading)
     goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
-    first = start if start is None or start == "dmgcn" else _nodes_in(Path(start), net)
+    first = start if start is None or start == "dmgcn" else read_list(Path(start), net, of_links=False)
 
     with showing_progress():
         starts = node_starts(naming, problem, method, first, model, seed, has_cascade=cascade is not None)
@@ -95,10 +92,3 @@ def command(
     table = node_table(naming, problem, chosen, figures).drop(columns="node")
     result = Result(name, problem, goal, table, standings)
     result.show({"nodes": table.label.tolist()}, output, plot, as_json)
-
-
-def _nodes_in(path: Path, net: Network) -> np.ndarray:
-    nodes, of_edges = read_order(path, net, of_links=False)
-    if of_edges:
-        raise InputError(f"{path} lists edges, and nodes are needed here")
-    return nodes

@@ -1,15 +1,10 @@
 """The files that a command writes."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from netfray.errors import InputError
-from netfray.files import replacing
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MOST_PLOTTED_NETWORKS = 10
 
@@ -27,17 +22,12 @@ def draw(
     by_cost: bool = False,
 ) -> None:
     """A panel per measure, and a line per (network, attack)."""
-    from netfray.reports.plots import attack_figure  # matplotlib takes 0.3 s to import
+    from netfray.reports.plots import attack_figure, save_figure  # matplotlib takes 0.3 s to import
 
     save_figure(attack_figure(curves, measures, zoom, by_cost), plot)
 
 
 def draw_sweep(plot: Path, network: str, sweep: pd.DataFrame) -> None:
-    from netfray.reports.plots import sweep_figure
+    from netfray.reports.plots import save_figure, sweep_figure
 
     save_figure(sweep_figure(network, sweep), plot)
-
-
-def save_figure(figure: "Figure", plot: Path) -> None:
-    with replacing(plot) as scratch:
-        figure.savefig(scratch, format=plot.suffix[1:].lower())

@@ -49,6 +49,15 @@ def read_order(path: Path, net: Network, of_links: bool | None = None) -> tuple[
     return order, are_links
 
 
+def read_list(path: Path, net: Network, of_links: bool) -> np.ndarray:
+    """As `read_order`, where only nodes or only links will do."""
+    items, are_links = read_order(path, net, of_links)
+    if are_links != of_links:
+        found, needed = ("nodes", "links") if of_links else ("edges", "nodes")
+        raise InputError(f"{path} lists {found}, and {needed} are needed here")
+    return items
+
+
 def _table(source: Source, net: Network) -> Table:
     """A list with one name on each line is not split, since a label may hold a comma or a space."""
     clues = reference_clues(net)

@@ -1,6 +1,7 @@
 """Attack curves on matplotlib axes."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
 from netfray.errors import InputError
+from netfray.files import replacing
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"]
@@ -116,6 +118,12 @@ def sweep_figure(network: str, sweep: pd.DataFrame) -> Figure:
     _draw_sweep(figure.subplots(), sweep)
     figure.suptitle(shortened(network, LONGEST_TITLE), parse_math=False)
     return figure
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """In the format that the name ends with."""
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower())
 
 
 def _draw_sweep(panel: Axes, sweep: pd.DataFrame) -> None:

@@ -9,13 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 
-from netfray.files import replacing
 from netfray.reports.assessment.results import Assessment
 from netfray.reports.maps import style
 from netfray.reports.maps.playback import Play, suggested_pairs
 from netfray.reports.maps.style import MARKS, State
 from netfray.reports.maps.view import View
-from netfray.reports.plots import LONGEST_TITLE, shortened
+from netfray.reports.plots import LONGEST_TITLE, save_figure, shortened
 
 WIDTH, TEXT_HEIGHT = 8, 1.4  # inches
 POINTS_PER_PIXEL = 0.75
@@ -61,8 +60,7 @@ def save_picture(path: Path, title: str, assessment: Assessment, view: View, pla
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):
             handle.set_sizes([LEGEND_MARK_AREA])
-    with replacing(path) as scratch:
-        figure.savefig(scratch, format=path.suffix[1:].lower())
+    save_figure(figure, path)
 
 
 def _draw_dots(axes: Axes, points: np.ndarray, size: float, **look: Any) -> None:
