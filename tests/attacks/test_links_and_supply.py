@@ -18,13 +18,13 @@ def test_every_measure_equals_a_recomputation_at_every_step(edges, net, seed):
     items = net.num_links if edges else net.num_nodes
     order = np.random.default_rng(seed).permutation(items)
     intact, graph = multigraph(net), multigraph(net)
-    expected = [plain_measures(graph, intact)]
+    expected = [plain_measures(graph, intact) | {"surviving": 1}]
     for item in order if edges else order[:-1]:
         if edges:
             graph.remove_edge(*link_of(net, item))
         else:
             graph.remove_node(item)
-        expected.append(plain_measures(graph, intact))
+        expected.append(plain_measures(graph, intact) | {"surviving": len(graph) / len(intact)})
     result = netfray.simulate(net, order, MEASURES, edges=edges, points=np.linspace(0, 1, items + 1))
     for measure in MEASURES:
         assert result.curves[measure].tolist() == pytest.approx([step[measure] for step in expected]), measure

@@ -11,7 +11,7 @@ from samples import from_networkx, networks, on_every_shape, seeds, to_networkx
 
 import netfray
 from netfray import InputError, compute, key_nodes
-from netfray.cli.searching import Rivals
+from netfray.cli.searching import find
 from netfray.keynodes import comparison
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.posing import link_problem, node_problem
@@ -20,7 +20,6 @@ from netfray.keynodes.search.annealing import anneal
 from netfray.keynodes.search.dissection import dissect
 from netfray.keynodes.search.polishing import polish
 from netfray.keynodes.search.scheduling import reschedule
-from netfray.keynodes.solving import solve
 from netfray.networks.naming import Naming
 
 SHAPES = ["pairs", "largest_component"]  # the objectives that need no supply
@@ -183,9 +182,9 @@ def test_even_the_least_effort_never_loses_to_a_rival(net, objective, of_links, 
     options["costs"][1] = 1
     problem = (link_problem if of_links else node_problem)(naming, objective, **options)
     goal = Goal.checked(problem, goal.get("budget"), goal.get("target"), has_costs=True)
-    rivals = Rivals.of(problem, goal, seed)
-    score = goal.score(problem, solve(problem, goal, 1e-6, seed, [], rivals.orders))
-    assert score <= min(rival.score for rival in rivals.standings.values())
+    chosen, _, standings = find(problem, goal, None, "search", 1e-6, seed, [])
+    assert len(standings) >= 4
+    assert goal.score(problem, chosen) <= min(rival.score for rival in standings.values())
 
 
 def test_the_random_baseline_is_the_mean_of_the_random_attack():
