@@ -131,6 +131,7 @@ class Attack(NamedTuple):
     of_edges: bool = False
     approximations: tuple[str, ...] = ()  # those that a user may choose
     is_random: bool = False
+    is_static: bool = False  # no removal changes its scores
 
 
 ATTACKS = {
@@ -148,8 +149,8 @@ ATTACKS = {
     "edge_random": Attack(edge_random, of_edges=True, is_random=True),
     "edge_degree": Attack(edge_degree, of_edges=True),
     "edge_betweenness": Attack(edge_betweenness, of_edges=True, approximations=("batch", "sources")),
-    "edge_strongest": Attack(edge_strongest, of_edges=True),
-    "edge_weakest": Attack(edge_weakest, of_edges=True),
+    "edge_strongest": Attack(edge_strongest, of_edges=True, is_static=True),
+    "edge_weakest": Attack(edge_weakest, of_edges=True, is_static=True),
 }
 
 

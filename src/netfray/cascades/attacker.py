@@ -67,7 +67,9 @@ def _adapts(naming: Naming, by: object, options: Options) -> bool:
     """Whether the attack's next choice depends on what is left."""
     if not options.recalculate or are_scores(by, naming):
         return False
-    return callable(by) or not (isinstance(by, str) and by in ATTACKS and ATTACKS[by].is_random)
+    if isinstance(by, str):
+        return not (ATTACKS[by].is_random or ATTACKS[by].is_static)
+    return True
 
 
 def _run_in_fixed_order(sample: Sampler, cascade: Cascade, may_go: np.ndarray, of_edges: bool, seed: int) -> Run:
