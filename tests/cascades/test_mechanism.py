@@ -181,12 +181,18 @@ def test_a_function_scores_the_graph_that_the_cascades_left():
     assert (order.tolist(), seen) == (["a", "c", "e"], ["abcdef", "bcdef", "def"])
 
 
+def test_a_function_still_decides_once_no_link_is_left():
+    order = netfray.simulate(nx.star_graph(8), lambda left: {node: -node for node in left}, among=range(8)).order
+    assert order.tolist() == list(range(8))
+
+
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
         ({"cascade": "flood"}, "unknown cascade 'flood'; choose from"),
         ({"layer": nx.path_graph(3)}, "layer= goes with cascade='coupled'"),
         ({"cascade": "toy", "layer": nx.path_graph(3)}, "layer= goes with cascade='coupled'"),
+        ({"by": "pagerank", "among": [0], "batch": 0}, "batch must be a whole number"),
         ({"among": []}, "names nothing to remove"),
         ({"by": [0, 1], "among": [0]}, "something that among= does not name"),
     ],

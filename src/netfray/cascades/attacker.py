@@ -12,7 +12,7 @@ from netfray.attacks.own_scores import are_scores
 from netfray.cascades.losses import Left, Loss
 from netfray.cascades.mechanism import NEVER, Cascade, Timeline
 from netfray.cascades.scope import Scope
-from netfray.errors import option
+from netfray.errors import option, require_count
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.editing import without
 from netfray.networks.naming import Naming
@@ -91,6 +91,7 @@ def _run_by_ranking_anew(
     naming: Naming, by: object, options: Options, cascade: Cascade, may_go: np.ndarray, of_edges: bool, seed: int
 ) -> Run:
     net, rng, left = naming.net, np.random.default_rng(seed), cascade.intact
+    require_count("batch", options.batch)
     items = np.count_nonzero(may_go)
     work = items / options.batch * (net.num_nodes + net.num_edges)
     advice = f"rank the intact network with {option('recalculate', False)}"
@@ -99,10 +100,10 @@ def _run_by_ranking_anew(
     order: list[int] = []
     timeline = Timeline.starting_from(left)
     while (standing := left.of(of_edges) & may_go).any():
-        if left.links.any():
+        if left.links.any() or callable(by):
             ranking = _ranking(naming, by, options, left, of_edges, rng)
             batch = ranking[standing[ranking]][: options.batch]
-        else:  # nothing tells the nodes apart any more
+        else:  # no named attack tells unlinked nodes apart
             batch = rng.permutation(np.flatnonzero(standing))
         for item in batch:
             if left.of(of_edges)[item]:
