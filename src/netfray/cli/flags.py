@@ -23,9 +23,14 @@ def one_of(choices: Mapping[str, object]) -> str:
     return f"{', '.join(others)} or {last}"
 
 
+def spelled(name: str) -> str:
+    """A choice as its dictionary has it, whatever the letter case."""
+    return name.strip().lower().replace("-", "_")
+
+
 def chosen_names(kind: str, given: list[str] | None, choices: Mapping[str, object]) -> list[str]:
     """The distinct names in a flag that is repeated or has commas, whatever their letter case."""
-    names = [name.strip().lower().replace("-", "_") for entry in given or [] for name in entry.split(",")]
+    names = [spelled(name) for entry in given or [] for name in entry.split(",")]
     for name in names:
         choose(kind, name, choices)
     return list(dict.fromkeys(names))

@@ -7,7 +7,7 @@ import numpy as np
 from typer import Context, Option
 
 from netfray.cli.console import showing_progress
-from netfray.cli.flags import Json, Plot, Seed, links_named, one_of
+from netfray.cli.flags import Json, Plot, Seed, links_named, one_of, spelled
 from netfray.cli.harden_tables import print_changes, print_plan_as_json, print_scores
 from netfray.cli.network_file import NetworkFile
 from netfray.errors import InputError
@@ -76,8 +76,8 @@ def command(
             add=add,
             rewire=swaps,
             fortify=fortify,
-            objective=objective and _spelled(objective),
-            against=_spelled(against),
+            objective=objective and spelled(objective),
+            against=spelled(against),
             candidates=candidates,
             max_length=max_length,
             budget=budget,
@@ -100,10 +100,6 @@ def command(
         write(plan.network, save)
 
 
-def _spelled(name: str) -> str:
-    return name.strip().lower().replace("-", "_")
-
-
 def _files_saved(save: Path | None) -> list[Path]:
     if save is None:
         return []
@@ -117,7 +113,7 @@ def _files_saved(save: Path | None) -> list[Path]:
 def _swaps_asked(rewire: str | None) -> int | Literal["all"] | None:
     if rewire is None:
         return None
-    if _spelled(rewire) == "all":
+    if spelled(rewire) == "all":
         return "all"
     try:
         return int(rewire)
