@@ -64,7 +64,8 @@ def command(
 def _predict_all(
     networks: dict[str, Network], by: str | None, measure: str | None, model: Path | None, source: NetworkFile
 ) -> dict[str, pd.DataFrame]:
-    from netfray.prediction.forecast import UnfamiliarNetworkError, predict  # torch takes 2 s to import
+    from netfray.prediction.forecast import predict  # torch takes 2 s to import
+    from netfray.prediction.trained import UnfamiliarNetworkError
 
     curves = {}
     for name, net in networks.items():
