@@ -14,6 +14,7 @@ from samples import networks, on_every_shape, seeds
 import netfray
 from netfray import Network
 from netfray.attacks import rescoring
+from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
 from netfray.attacks.orders import Options, plan_attack, run_seeds
 from netfray.attacks.rough import rough_betweenness_orders
 from netfray.networks.metrics import lanes
@@ -84,9 +85,7 @@ def follow(board, seed):
         board.rescore(removed, None)
 
 
-@pytest.mark.parametrize(
-    ("board", "plain"), [(rescoring.Betweenness, plain_betweenness), (rescoring.Closeness, plain_closeness)]
-)
+@pytest.mark.parametrize(("board", "plain"), [(Betweenness, plain_betweenness), (rescoring.Closeness, plain_closeness)])
 @settings(max_examples=40)
 @on_every_shape(kind="zeros", seed=1)
 @given(net=networks(), kind=kinds, seed=seeds)
@@ -101,7 +100,7 @@ def test_the_scores_of_nodes_are_right_after_every_removal(board, plain, net, ki
 @given(net=networks(16), kind=kinds, seed=seeds)
 def test_links_share_the_betweenness_of_their_edge_after_every_removal(net, kind, seed):
     net = weighted(net, kind, seed)
-    board = rescoring.EdgeBetweenness(net)
+    board = EdgeBetweenness(net)
     for left in follow(board, seed):
         graph, expected = twin(net, links=left), {}
         for edge, score in nx.edge_betweenness_centrality(graph, weight="units", normalized=False).items():

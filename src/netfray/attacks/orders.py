@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netfray.attacks import greedy, rescoring
+from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
 from netfray.attacks.own_scores import Scorer, Scores, are_scores, given_scores, rescored_order
 from netfray.errors import InputError, choose, option, require_count
 from netfray.networks.adjacency import Adjacency, arc_of_entry
@@ -81,7 +82,7 @@ def collective_influence(net: Network, options: Options) -> Sampler:
 
 def betweenness(net: Network, options: Options) -> Sampler:
     _require_paths_within_reach(net, net.num_nodes, options)
-    return _by_rescoring(rescoring.Betweenness(net, options.sources), options)
+    return _by_rescoring(Betweenness(net, options.sources), options)
 
 
 def closeness(net: Network, options: Options) -> Sampler:
@@ -113,7 +114,7 @@ def edge_degree(net: Network, options: Options) -> Sampler:
 
 def edge_betweenness(net: Network, options: Options) -> Sampler:
     _require_paths_within_reach(net, net.num_links, options)
-    return _by_rescoring(rescoring.EdgeBetweenness(net, options.sources), options)
+    return _by_rescoring(EdgeBetweenness(net, options.sources), options)
 
 
 def edge_strongest(net: Network, options: Options) -> Sampler:

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.compute import kernel, stop_if_abandoned
-from netfray.networks.adjacency import Adjacency, components_of, select
-from netfray.networks.metrics.betweenness import betweenness
+from netfray.networks.adjacency import components_of, select
 from netfray.networks.metrics.centrality import leading_eigenpairs, pagerank
 from netfray.networks.metrics.distances import closeness
-from netfray.networks.metrics.lengths import ParallelLinks, edge_of_entry, per_entry
+from netfray.networks.metrics.lengths import per_entry
 from netfray.networks.network import Network
 from netfray.networks.ties import TOLERANCE, levels
 from netfray.progress import report
@@ -32,7 +31,7 @@ class Scoreboard(Protocol):
         """A copy on which a run can go its own way."""
 
 
-class _ResidualGraph:
+class ResidualGraph:
     """The nodes of a network that an attack has not removed yet, and their scores."""
 
     def __init__(self, net: Network) -> None:
@@ -54,21 +53,7 @@ class _ResidualGraph:
         return components_of(*self.net.neighbours, self.alive, neighbours)
 
 
-class Betweenness(_ResidualGraph):
-    """Along directions and lengths. With `sources`, it is estimated from a sample of that many."""
-
-    def __init__(self, net: Network, sources: int | None = None) -> None:
-        super().__init__(net)
-        self.sources, self.lengths = sources, per_entry(net, net.lengths)
-
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
-        members, _ = self._remove(removed)
-        part, entries = self.net.successors.among_with_entries(members)
-        lengths = select(self.lengths, entries)
-        self.scores[members] = _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=False)
-
-
-class Closeness(_ResidualGraph):
+class Closeness(ResidualGraph):
     """From the distances to a node, along directions and lengths; see `closeness`."""
 
     def __init__(self, net: Network) -> None:
@@ -81,7 +66,7 @@ class Closeness(_ResidualGraph):
         self.scores[members] = closeness(part, select(self.lengths, entries))
 
 
-class PageRank(_ResidualGraph):
+class PageRank(ResidualGraph):
     """Along directions and strengths."""
 
     def __init__(self, net: Network) -> None:
@@ -96,7 +81,7 @@ class PageRank(_ResidualGraph):
         self.scores[members] = np.where(ranks > 1 + TOLERANCE, ranks - 1, 0)
 
 
-class Eigenvector(_ResidualGraph):
+class Eigenvector(ResidualGraph):
     """Directions and weights are ignored. The centrality is zero outside the components of largest spectral radius."""
 
     def __init__(self, net: Network) -> None:
@@ -112,66 +97,6 @@ class Eigenvector(_ResidualGraph):
         is_leading = self.radii > self.radii.max() * (1 - TOLERANCE)
         self.scores = np.where(is_leading, self.vectors, 0)
         self.scores[~self.alive] = REMOVED
-
-
-class EdgeBetweenness(_ResidualGraph):
-    """A score for each row of `net.links`. Parallel links share the paths of their edge; see `ParallelLinks`."""
-
-    def __init__(self, net: Network, sources: int | None = None) -> None:
-        super().__init__(net)
-        self.sources, self.lengths = sources, net.lengths
-        self.parallel_links = ParallelLinks(net) if net.has_parallel_links else None
-        self.edge_scores, self.scores = np.zeros(net.num_edges), np.zeros(net.num_links)
-        self.survives = np.ones(net.num_links, bool)
-        # The entries of a lost edge are pointed at one further node, which is never alive.
-        self.alive = np.append(self.alive, False)
-        self.targets = net.successors.targets.copy()
-        self.edge_of_entry = edge_of_entry(net).astype(np.int64)
-        self.entries_of_edge = np.argsort(self.edge_of_entry).reshape(net.num_edges, 1 if net.directed else 2)
-
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
-        members, _ = self._remove(removed)
-        part, entries = Adjacency(self.net.successors.starts, self.targets).among_with_entries(members)
-        edges = self.edge_of_entry[entries]
-        lengths = select(self.lengths, edges)
-        flows = _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=True)
-        self.edge_scores[edges] = 0
-        np.add.at(self.edge_scores, edges, flows)
-        link_scores = self.edge_scores
-        if self.parallel_links is not None:
-            link_scores = self.edge_scores[self.net.edge_of_link] * self.parallel_links.shares(self.survives)
-        self.scores = np.where(self.survives, link_scores, REMOVED)
-
-    def _remove(self, removed: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        """Remove these links. An edge is lost with its last link."""
-        net = self.net
-        if removed is None:
-            return net.components()
-        self.survives[removed] = False
-        lost_edges = net.edge_of_link[removed]
-        if self.parallel_links is not None:
-            self.lengths = self.parallel_links.edge_lengths(self.survives)
-            lost_edges = np.setdiff1d(lost_edges, net.edge_of_link[self.survives])
-        self.targets[self.entries_of_edge[lost_edges]] = net.num_nodes
-        if net.directed:  # `targets` leads only forward, and so cannot give the weak components
-            return net.components()
-        ends = net.links[removed].ravel().view(np.uint32)
-        return components_of(net.successors.starts, self.targets, self.alive, ends)
-
-
-def _betweenness(
-    part: Adjacency,
-    directed: bool,
-    lengths: np.ndarray | None,
-    sources: int | None,
-    rng: Generator | None,
-    of_links: bool,
-) -> np.ndarray:
-    """Exact betweenness, or its estimate from a sample of `sources` nodes."""
-    if sources is None or rng is None or sources >= part.num_nodes:
-        return betweenness(part, directed, None, of_links, lengths)
-    sample = rng.choice(part.num_nodes, sources, replace=False)
-    return betweenness(part, directed, sample, of_links, lengths) * (part.num_nodes / sources)
 
 
 def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[np.ndarray], np.ndarray]:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.attacks import greedy, rescoring
+from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
 from netfray.attacks.orders import ATTACKS, Options, Sampler, plan_attack
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.network import Network
@@ -18,8 +19,8 @@ from netfray.networks.network import Network
 NOTHING = np.empty(0, np.int64)
 
 SCOREBOARDS: dict[str, Callable[[Network, Options], rescoring.Scoreboard]] = {
-    "betweenness": lambda net, options: rescoring.Betweenness(net, options.sources),
-    "edge_betweenness": lambda net, options: rescoring.EdgeBetweenness(net, options.sources),
+    "betweenness": lambda net, options: Betweenness(net, options.sources),
+    "edge_betweenness": lambda net, options: EdgeBetweenness(net, options.sources),
     "closeness": lambda net, _: rescoring.Closeness(net),
     "pagerank": lambda net, _: rescoring.PageRank(net),
     "eigenvector": lambda net, _: rescoring.Eigenvector(net),
