@@ -19,7 +19,8 @@ from netfray.studies.common.spelling import as_typed
 from netfray.studies.config import Config
 
 ROOT = Path(__file__).parents[1]
-RUNNER = {"netfray.studies.__main__", "netfray.progress"}  # they start a job and show its progress
+# These start a job and show its progress.
+RUNNER = {"netfray.studies.__main__", "netfray.progress", "netfray.progress_display"}
 # Every Python that starts in a watched project notes its connections, and what it unpickles on netfray's behalf.
 WATCHER = """
 import sys, traceback

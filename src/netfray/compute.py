@@ -6,7 +6,7 @@ import numbers
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from types import CodeType, FunctionType, ModuleType
@@ -15,6 +15,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+
+from netfray.progress import Progress
 
 # An integer inside a kernel, whose width and sign numba infers.
 type Word = Any
@@ -143,6 +145,17 @@ def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterato
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_parts[T, R](function: Callable[[T], R], items: Sequence[T] | np.ndarray) -> Iterator[R]:
+    """`in_parallel` with a progress of which each item is an equal part, so that `function` may report its own."""
+    progress = Progress(len(items))
+
+    def run_as_part(item: T) -> R:
+        with progress.part():
+            return function(item)
+
+    return in_parallel(run_as_part, items)
 
 
 def stop_if_abandoned() -> None:

@@ -198,7 +198,7 @@ def test_one_seed_gives_one_result_on_any_number_of_cores_and_progress_only_rise
     for cores in (1, 3):
         monkeypatch.setattr("netfray.compute.cores", lambda cores=cores: cores)
         reports.clear()
-        with listening(lambda what, done, total: reports.append(done / total)):
+        with listening(lambda stage, fraction: reports.append(fraction)):
             results.append(pairs_of(choose(net, count=4, effort=0.03)))
     assert results[0] == results[1]
     assert reports == sorted(reports) and reports[-1] == 1

@@ -74,8 +74,8 @@ def test_progress_is_one_rising_count(remedy):
     reports = []
     with progress.listening(lambda *report: reports.append(report)):
         netfray.harden(club(), **remedy, effort=QUICK)
-    titles, done, _ = zip(*reports, strict=True)
-    assert set(titles) == {"hardening"} and list(done) == sorted(done) and done[-1] == 100
+    stages, done = zip(*reports, strict=True)
+    assert stages[0] == "choosing changes" and list(done) == sorted(done) and done[-1] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("against", ATTACKS)

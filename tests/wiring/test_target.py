@@ -200,11 +200,11 @@ def test_a_users_table_and_plant_are_used_followed_by_content_and_named_as_text(
 def test_a_killed_job_resumes_after_its_last_seed_with_the_same_results(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     own, heard = plan("{}"), []
-    with listening(lambda what, *_: 1 / (not what.startswith("seed 2"))), pytest.raises(ZeroDivisionError):
+    with listening(lambda stage, _: 1 / (stage != "seed 2 of 2")), pytest.raises(ZeroDivisionError):
         run_trials(own, "set_mlp")
-    with listening(lambda what, *_: heard.append(what.partition(",")[0])):
+    with listening(lambda stage, _: heard.append(stage)):
         resumed = json.loads(run_trials(own, "set_mlp").read_text())["rows"]
-    assert set(heard) == {"seed 2 of 2", "seeds"}
+    assert set(heard) == {"seed 2 of 2"}
     assert resumed == json.loads((finished / "results/smoke/wiring/systems/set_mlp.json").read_text())["rows"]
 
 

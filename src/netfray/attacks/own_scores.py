@@ -12,7 +12,7 @@ from netfray.networks.editing import among
 from netfray.networks.lookup import Nodes, find_labels
 from netfray.networks.naming import Naming
 from netfray.networks.ties import levels
-from netfray.progress import report
+from netfray.progress import Progress
 
 type Scores = Mapping[Hashable, float] | pd.Series | np.ndarray
 type Scorer = Callable[[Any], Scores]
@@ -50,6 +50,7 @@ def rescored_order(naming: Naming, scorer: Scorer, batch: int, seed: int) -> np.
     """Remove the `batch` nodes that `scorer` rates highest, again and again. `seed` breaks ties."""
     rng, nodes = np.random.default_rng(seed), naming.net.num_nodes
     order, left = np.empty(nodes, np.uint32), np.arange(nodes)
+    progress = Progress(nodes)
     while len(left) > 1:  # the last node needs no score, and many functions fail on it
         residual, its_labels = _residual_graph(naming, left)
         scores = _scores_of(naming, scorer(residual), its_labels, left)
@@ -57,7 +58,7 @@ def rescored_order(naming: Naming, scorer: Scorer, batch: int, seed: int) -> np.
         removed = nodes - len(left)
         order[removed : removed + len(top)] = left[top]
         left = np.delete(left, top)
-        report("removals", nodes - len(left), nodes)
+        progress.reach(nodes - len(left))
         stop_if_abandoned()
     order[nodes - len(left) :] = left
     return order

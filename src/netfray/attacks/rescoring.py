@@ -14,7 +14,7 @@ from netfray.networks.metrics.distances import closeness
 from netfray.networks.metrics.lengths import per_entry
 from netfray.networks.network import Network
 from netfray.networks.ties import TOLERANCE, levels
-from netfray.progress import report
+from netfray.progress import Progress
 
 REMOVED = -1.0
 
@@ -119,6 +119,7 @@ def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[
 
 def _extend_order(board: Scoreboard, order: list[int], batch: int, rng: Generator | None, sampled: bool) -> None:
     """Remove the highest-scoring items until all scores are zero or, without `rng`, until a tie must be broken."""
+    progress = Progress(len(board.scores))
     while len(order) < len(board.scores):
         chosen, top_score = _highest(board.scores)
         # Exact scores that are all zero stay so, but a sample may have missed some paths.
@@ -130,7 +131,7 @@ def _extend_order(board: Scoreboard, order: list[int], batch: int, rng: Generato
             chosen = _highest_batch(board.scores, batch, rng) if batch > 1 else _one_of(chosen, rng)
         order.extend(chosen.tolist())
         board.rescore(chosen, rng)
-        report("removals", len(order), len(board.scores))
+        progress.reach(len(order))
         stop_if_abandoned()
 
 

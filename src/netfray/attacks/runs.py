@@ -7,9 +7,8 @@ import numpy as np
 
 from netfray.attacks.damage import EVERY_TWENTIETH, Damage
 from netfray.attacks.orders import Sampler
-from netfray.compute import in_parallel
+from netfray.compute import in_parts
 from netfray.networks.network import Network
-from netfray.progress import report
 
 # Nodes and edges that one block visits: enough to hide the interpreter's share of the work.
 BLOCK_SIZE = 250_000
@@ -53,9 +52,7 @@ def over_runs[R](
     def evaluate_block(first: int) -> R:
         return evaluate(Damage(net, sample(seeds[first : first + block]), of_edges, points))
 
-    for first, result in zip(firsts, in_parallel(evaluate_block, firsts), strict=True):
-        report("runs", min(first + block, len(seeds)), len(seeds))
-        yield result
+    return in_parts(evaluate_block, firsts)
 
 
 class Moments(NamedTuple):

@@ -16,7 +16,7 @@ from netfray.cascades.mechanism import Cascade, Timeline
 from netfray.compute import in_parallel, kernel
 from netfray.networks.adjacency import Adjacency, compress
 from netfray.networks.network import Network
-from netfray.progress import report
+from netfray.progress import Progress
 
 LOSSES_AT_ONCE = 32  # each holds a number for every node while it is measured
 
@@ -37,11 +37,12 @@ def after_each(
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     """What `measured` gives for the cascade of each item alone, and how many nodes and links fail in each."""
     nodes, links = np.zeros((2, len(items)), np.int64)
+    progress = Progress(len(items))
 
     def losses() -> Iterator[Loss]:
         for row, failures in enumerate(cascade.failures_after_each(of_edges, items)):
             nodes[row], links[row] = len(failures.nodes), len(failures.links)
-            report("cascades", row + 1, len(items))
+            progress.advance()
             yield failures.joined(Loss.of(of_edges, [items[row]]))
 
     return measured(cascade, losses(), names), {"failed_nodes": nodes, "failed_links": links}

@@ -16,7 +16,7 @@ from netfray.errors import option, require_count
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.editing import without
 from netfray.networks.naming import Naming
-from netfray.progress import report
+from netfray.progress import Progress
 
 # Rankings times (nodes + edges), where the network that is left is built and ranked anew each time: about a day.
 MAX_RANKING_WORK = 1e12
@@ -98,7 +98,7 @@ def _run_by_ranking_anew(
     require_within(MAX_RANKING_WORK, work, "recalculations * (nodes + edges)", advice)
 
     order: list[int] = []
-    timeline = Timeline.starting_from(left)
+    timeline, progress = Timeline.starting_from(left), Progress(int(items))
     while (standing := left.of(of_edges) & may_go).any():
         if left.links.any() or callable(by):
             ranking = _ranking(naming, by, options, left, of_edges, rng)
@@ -110,7 +110,7 @@ def _run_by_ranking_anew(
                 order.append(item)
                 left = cascade.after(Loss.of(of_edges, [item]), left)
                 timeline.record(len(order), left)
-        report("removals", int(items - np.count_nonzero(left.of(of_edges) & may_go)), int(items))
+        progress.reach(int(items - np.count_nonzero(left.of(of_edges) & may_go)))
     return Run(np.array(order, np.int64), timeline)
 
 

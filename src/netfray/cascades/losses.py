@@ -12,11 +12,10 @@ from netfray.attacks.damage import require_efficiency_within_reach
 from netfray.attacks.measures import MEASURES, chosen_measures
 from netfray.attacks.percolation import Components
 from netfray.attacks.served import share_of_demand
-from netfray.compute import in_parallel, kernel
+from netfray.compute import in_parts, kernel
 from netfray.networks.metrics.structure import efficiency
 from netfray.networks.network import Network
 from netfray.networks.union_find import find_root, merge_roots, singletons
-from netfray.progress import report
 
 REMOVED = -1  # the component of a removed node
 NONE = np.empty(0, np.int64)
@@ -166,19 +165,15 @@ class Losses:
     @property
     def driver_nodes(self) -> np.ndarray:
         require_controllability_within_reach(self.net, of_edges=False)
-        return self._for_each_state("controllability", self._drivers_in)
+        return self._for_each_state(self._drivers_in)
 
     @property
     def efficiency(self) -> np.ndarray:
         require_efficiency_within_reach(self.net, len(self.losses))
-        return self._for_each_state("efficiency", self._efficiency_in)
+        return self._for_each_state(self._efficiency_in)
 
-    def _for_each_state(self, measure: str, evaluate: Callable[[Left], float]) -> np.ndarray:
-        values, states = [], self.states
-        for value in in_parallel(lambda loss: evaluate(self.intact.without(self.net, loss)), states):
-            values.append(value)
-            report(measure, len(values), len(states))
-        return np.array([values])
+    def _for_each_state(self, evaluate: Callable[[Left], float]) -> np.ndarray:
+        return np.array([list(in_parts(lambda loss: evaluate(self.intact.without(self.net, loss)), self.states))])
 
     def _drivers_in(self, left: Left) -> float:
         net, is_left = self.net, left.nodes

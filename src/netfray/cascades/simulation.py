@@ -19,13 +19,12 @@ from netfray.cascades.attacker import NoCascade, Run, plan_runs
 from netfray.cascades.catalogue import CASCADES, cascade_on
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.cascades.scope import Scope
-from netfray.compute import in_parallel
+from netfray.compute import in_parts
 from netfray.errors import InputError, choose
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
 from netfray.networks.roles import require_supply
-from netfray.progress import reporting
 from netfray.seeds import Seed
 
 type By = str | Scores | Scorer | Nodes | Edges
@@ -307,4 +306,4 @@ def _cascading_runs(
         order, timeline = run(seed)
         return evaluate(order, CascadingDamage(cascade, timeline, scope.items, scope.steps, points))
 
-    return reporting("runs", in_parallel(evaluate_run, seeds), len(seeds))
+    return in_parts(evaluate_run, seeds)

@@ -26,7 +26,7 @@ from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
-from netfray.progress import report
+from netfray.progress import Progress
 
 EXAMPLES = [
     "netfray attack bundled:power",
@@ -113,8 +113,7 @@ def command(
         shown = _leading_measures(networks, cascade)
         measures = list(dict.fromkeys([*DEFAULT_MEASURES, *shown]))
 
-    def run(job: tuple[str, str]) -> Result:
-        name, attack = job
+    def run(name: str, attack: str) -> Result:
         net = networks[name]
         if order and attack == OWN_ORDER:
             removals, of_edges = read_order(order, net)
@@ -142,13 +141,15 @@ def command(
         )
         return Result(name, attack, count, of_edges, simulation)
 
-    # The cores go to the networks if there are several, and else to the runs and sources of each attack.
-    results: list[Result] = []
+    def run_as_part(job: tuple[str, str]) -> Result:
+        name, attack = job
+        with progress.part(stage=f"{attack} attack"):
+            return run(name, attack)
+
     with showing_progress():
-        for result in in_parallel(run, jobs) if len(networks) > 1 else map(run, jobs):
-            results.append(result)
-            if len(jobs) > 1:
-                report("attacks", len(results), len(jobs))
+        progress = Progress(len(jobs))
+        # The cores go to the networks if there are several, and else to the runs and sources of each attack.
+        results = list(in_parallel(run_as_part, jobs) if len(networks) > 1 else map(run_as_part, jobs))
 
     if output:
         write_csv(_all_curves(results, networks), output)

@@ -3,11 +3,11 @@
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from netfray import progress
+from netfray.progress_display import Status, watching
 
 # Seconds before the first report, and between two reports.
 BAR_DELAY, BAR_INTERVAL = 1, 0.1
@@ -15,37 +15,37 @@ LINE_DELAY, LINE_INTERVAL = 3, 10
 
 
 @contextmanager
-def showing_progress() -> Iterator[None]:
-    """Once the work has taken a moment: bars on a terminal, or else a line now and then."""
+def showing_progress(title: str = "working") -> Iterator[None]:
+    """Once the work has taken a moment: a bar on a terminal, or else a line now and then."""
     if sys.stderr.isatty():
-        with _progress_bars() as update, progress.listening(progress.every(BAR_INTERVAL, update, after=BAR_DELAY)):
+        with _progress_bar() as update, watching(title, update, BAR_DELAY, BAR_INTERVAL):
             yield
     else:
-        with progress.listening(progress.every(LINE_INTERVAL, _print_progress, after=LINE_DELAY)):
+        with watching(title, _print_line, LINE_DELAY, LINE_INTERVAL):
             yield
 
 
-def _print_progress(what: str, done: int, total: int) -> None:
-    print(f"{what}: {done:,}/{total:,}", file=sys.stderr)
+def _print_line(status: Status) -> None:
+    print(status, file=sys.stderr)
 
 
 @contextmanager
-def _progress_bars() -> Iterator[progress.Listener]:
-    """A bar for each kind of work, shown from the first report on."""
+def _progress_bar() -> Iterator[Callable[[Status], None]]:
+    """The bar appears with its first update, and is wiped at the end."""
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import Progress, TextColumn
 
-    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
-    bars = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
-    tasks: dict[str, Any] = {}
+    columns = *Progress.get_default_columns()[:3], TextColumn("{task.fields[times]}")
+    console = Console(stderr=True)
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty())
+    task = bar.add_task("", total=1, times="")
 
-    def update(what: str, done: int, total: int) -> None:
-        if not tasks:
-            stack.enter_context(bars)
-            bars.console.show_cursor()  # Ctrl-C ends the process with no chance to restore it
-        if what not in tasks:
-            tasks[what] = bars.add_task(what)
-        bars.update(tasks[what], completed=done, total=total)
+    def update(status: Status) -> None:
+        bar.update(task, description=status.stage, completed=status.fraction, times=status.times)
+        if not bar.live.is_started:
+            stack.enter_context(bar)
+            console.show_cursor()  # Ctrl-C ends the process with no chance to restore it
+        bar.refresh()
 
     with ExitStack() as stack:
         yield update

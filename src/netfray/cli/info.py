@@ -9,8 +9,7 @@ from typer import Context
 from netfray.cli.console import print_json, showing_progress
 from netfray.cli.flags import Json, Seed
 from netfray.cli.network_file import NetworkFile
-from netfray.compute import in_parallel
-from netfray.progress import report
+from netfray.compute import in_parts
 from netfray.reports.overview import info
 
 EXAMPLES = [
@@ -30,12 +29,10 @@ IN_A_LIST = ["network", "nodes", "edges", "directed", "components", "clustering"
 
 def command(context: Context, as_json: Json = False, seed: Seed = 0) -> None:
     source: NetworkFile = context.obj
-    records: list[dict[str, Any]] = []
-    with showing_progress():
-        networks = source.read_all()
-        for name, figures in zip(networks, in_parallel(lambda net: info(net, seed), networks.values()), strict=True):
-            records.append({"network": name} | figures)
-            report("networks", len(records), len(networks))
+    networks = source.read_all()
+    with showing_progress("measuring"):
+        figures = in_parts(lambda net: info(net, seed), list(networks.values()))
+        records = [{"network": name} | of_network for name, of_network in zip(networks, figures, strict=True)]
     if as_json:
         for record in records:
             print_json(record)

@@ -15,7 +15,7 @@ from netfray.formats.outputs import check_outputs
 from netfray.formats.spreadsheets import write_csv
 from netfray.networks.network import Network
 from netfray.prediction.tasks import TASKS
-from netfray.progress import report
+from netfray.progress import counting
 
 EXAMPLES = [
     "netfray predict bundled:power --by betweenness --plot curve.png",
@@ -68,7 +68,7 @@ def _predict_all(
     from netfray.prediction.trained import UnfamiliarNetworkError
 
     curves = {}
-    for name, net in networks.items():
+    for name, net in counting(networks.items()):
         try:
             curves[name] = predict(net, by, measure, model)
         except UnfamiliarNetworkError as error:
@@ -76,5 +76,4 @@ def _predict_all(
             if len(networks) > 1:
                 cause = f"in {name}, {cause}"
             raise UnfamiliarNetworkError(cause, attack, measured, source.as_typed()) from None
-        report("networks", len(curves), len(networks))
     return curves

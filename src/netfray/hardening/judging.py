@@ -13,7 +13,7 @@ from netfray.hardening.attackers import Attacker, Defence, Trial, carried_over, 
 from netfray.hardening.sparing import fortified_last
 from netfray.hardening.threat import Threat
 from netfray.keynodes.search.jobs import LANES
-from netfray.progress import report
+from netfray.progress import Progress, counting
 
 TABLE_ATTACKS = ("random", "degree", "betweenness")
 TRIED_SHARES = (1, 0.5, 0.25)  # of the changes, until the first of them are seen to help
@@ -122,10 +122,10 @@ class Judge(NamedTuple):
         threats = [self.threat.by(attack) for attack in TABLE_ATTACKS]
         if not self.threat.is_search and self.threat not in threats:
             threats.append(self.threat)
-        results = {}
-        for done, threat in enumerate(threats, 1):
+        results, progress = {}, Progress(2 * len(threats))  # the search takes as long as all of these
+        for threat in threats:
             results[threat.against] = self.compare(threat, count, TABLE_ATTACK_SHARE, seed)
-            report("attacks", done, 2 * len(threats))  # the search takes as long as all of these
+            progress.advance()
         search = self.threat.by("search")
         earlier = [trial for result in results.values() for trial in (result.before, result.after)]
         results[search.against] = self.compare(search, count, TABLE_SEARCH_SHARE, seed, earlier)
@@ -152,11 +152,10 @@ class Judge(NamedTuple):
             orders = [threat.adapted(problem, start, self.work(STEP_SHARES[0]), rng) for start in starts]
             return defence, _worst_replay(threat, defence, [*orders, *starts])
 
-        for batch in batched(steps[::-1], LANES):
+        for batch in counting(list(batched(steps[::-1], LANES))):
             for step, (defence, trial) in zip(batch, list(in_parallel(attack_after, batch)), strict=True):
                 later = _worst_of(threat, defence, [trial, later]) if threat.is_search else trial
                 measured[step] = later.score
-            report("steps", len(measured), len(steps) + 2)
         known, all_steps = sorted(measured), np.arange(1, count + 1)
         return np.interp(all_steps, known, [measured[step] for step in known]), ~np.isin(all_steps, known)
 

@@ -1,16 +1,12 @@
 """`harden`: the changes that make a network hardest to break, and what they are worth."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from netfray import progress
 from netfray.errors import counted
 from netfray.hardening.adding import choose_links
 from netfray.hardening.adding.candidate_tables import CandidateTable
@@ -27,10 +23,11 @@ from netfray.networks.labels import places_in
 from netfray.networks.lookup import Edges
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
+from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
 
-# Where each stage begins and ends, in per cent of the whole work.
-CHOOSING, COMPARING, SCORING_EACH = (0, 75), (78, 92), (92, 100)
+# Each stage's usual share of the time, in per cent.
+CHOOSING, VALIDATING, COMPARING, SCORING_EACH = 75, 3, 14, 8
 
 logger = logging.getLogger("netfray")
 
@@ -145,7 +142,8 @@ def harden(
     choosing_seed, validation_seed, table_seed = whole_seed(rng), whole_seed(rng), whole_seed(rng)
 
     changes: Changes
-    with _stage(*CHOOSING):
+    progress = Progress(total=100)
+    with progress.part(CHOOSING, "choosing changes"):
         if fortify is not None:
             chosen = choose_fortified(naming.net, threat, fortify, effort, choosing_seed)
             changes = Fortifications(naming.net, chosen, threat.of_edges)
@@ -168,12 +166,13 @@ def harden(
             changes = Additions(naming.net, links)
 
     judge = Judge(threat, changes.defence_after, effort)
-    count = _number_to_keep(changes, judge, validation_seed)
+    with progress.part(VALIDATING, "validating"):
+        count = _number_to_keep(changes, judge, validation_seed)
     if not count:
         logger.warning(f"no change was found that helps against {against}, so the network stays as it is")
-    with _stage(*COMPARING):
+    with progress.part(COMPARING, "comparing attacks"):
         comparisons = judge.comparisons(count, table_seed)
-    with _stage(*SCORING_EACH):
+    with progress.part(SCORING_EACH, "scoring each change"):
         scores, is_interpolated = judge.scores_after_each(count, comparisons[against], table_seed)
     table = changes.table()[:count].assign(score=scores)
     if is_interpolated.any():
@@ -190,21 +189,6 @@ def _number_to_keep(changes: Changes, judge: Judge, seed: int) -> int:
     if only_strengthens and threat.is_search and threat.objective != "controllability":
         return len(changes)
     return judge.worthwhile(len(changes), seed, keeps_ties=not isinstance(changes, Swaps))
-
-
-@contextmanager
-def _stage(first: int, last: int) -> Iterator[None]:
-    """Report the progress of this part of the work as that of the whole, from `first` to `last` per cent."""
-    outside, reached = copy_context(), first
-
-    def pass_on(what: str, done: float, total: float) -> None:
-        nonlocal reached
-        reached = max(reached, first + int((last - first) * min(1, done / max(1, total))))
-        outside.run(progress.report, "hardening", reached, 100)
-
-    with progress.listening(pass_on):
-        yield
-    pass_on("", 1, 1)
 
 
 def _in_given_order(naming: Naming, net: Network) -> Network:

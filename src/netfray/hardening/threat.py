@@ -72,7 +72,7 @@ class Threat(NamedTuple):
 
         Only a search uses `effort` and `starts`. It begins from those orders, and does at least their harm.
         """
-        with listening(lambda *_: None):
+        with listening(None):
             if not self.is_search:
                 return orders_sparing(net, self.against, self.options, fortified, seeds)
             searches = in_parallel(lambda seed: self._search(net, int(seed), effort, starts, fortified), seeds)

@@ -1,17 +1,14 @@
 """Counting a remedy's work, in links visited."""
 
-from dataclasses import dataclass
-
-from netfray.progress import report
+from netfray.progress import Progress
 
 
-@dataclass
 class WorkCounter:
     """Counts the work done, and reports it as progress."""
 
-    total: float
-    spent: float = 0
+    def __init__(self, total: float) -> None:
+        self.total, self.spent, self.progress = total, 0.0, Progress(total)
 
     def spend(self, work: float) -> None:
         self.spent += work
-        report("choosing changes", int(100 * min(1, self.spent / self.total)), 100)
+        self.progress.advance(work)

@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 
 from netfray.learning.checkpoints import load_tensors, save_tensors
 from netfray.learning.examples import Examples, batches
-from netfray.progress import report
+from netfray.progress import Progress
 
 type Loss = Callable[[Any, Any], Tensor]
 
@@ -80,6 +80,7 @@ def fit(
     trainer = _Trainer(model, loss, optimiser, schedule)
     for epoch in history:
         on_epoch(epoch)
+    progress = Progress(schedule.epochs - len(history))
     while len(history) < schedule.epochs:
         done = len(history)
         if validation and history and done - best_epoch(history).epoch >= schedule.patience:
@@ -88,7 +89,8 @@ def fit(
         rng = np.random.default_rng([seed, done])
         torch.manual_seed(rng.integers(2**63))
         before_epoch(done)
-        train_loss = trainer.train_epoch(train, rng.permutation(len(train)), done)
+        with progress.part(stage=f"epoch {done + 1} of {schedule.epochs}"):
+            train_loss = trainer.train_epoch(train, rng.permutation(len(train)), done)
         validation_loss = trainer.mean_loss(validation) if validation else train_loss
         epoch = Epoch(done + 1, train_loss, validation_loss)
         if not math.isfinite(train_loss + validation_loss):
@@ -129,12 +131,12 @@ class _Trainer:
         """Learn from each example once, in this order, and return the mean loss."""
         self.model.train()
         total = torch.zeros((), device=self.device)
-        seen = 0
+        seen, progress = 0, Progress(len(examples))
         for inputs, targets, count in batches(examples, order, self.schedule.batch_size, self.device):
             self._set_rate(self.schedule.rate_after(epochs_done + seen / len(examples)))
             total.add_(self.step(inputs, targets), alpha=count)
             seen += count
-            report(f"epoch {epochs_done + 1} of {self.schedule.epochs}", seen, len(examples))
+            progress.reach(seen)
         return total.item() / seen
 
     @torch.no_grad()

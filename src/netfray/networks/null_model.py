@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from netfray import progress
 from netfray.compute import Word, borrowing_kernel, stop_if_abandoned
 from netfray.networks.convert import NetworkLike
 from netfray.networks.editing import rebuilt
@@ -21,6 +20,7 @@ from netfray.networks.records import Records, pair_keys
 from netfray.networks.roles import LINK_ROLES
 from netfray.networks.sides import sides_of
 from netfray.networks.splitmix import random_below
+from netfray.progress import counting, listening
 from netfray.seeds import Seed, whole_seed
 
 # A first run of this many attempts per edge measures how often a swap succeeds.
@@ -152,16 +152,15 @@ def _mixed_by_swaps(edges: np.ndarray, directed: bool, rng: np.random.Generator)
 
     def run(attempts: int) -> int:
         swaps = 0
-        for done in range(0, attempts, ATTEMPTS_PER_CALL):
+        for done in counting(range(0, attempts, ATTEMPTS_PER_CALL)):
             stop_if_abandoned()
-            if done:
-                progress.report("shuffling links", done, attempts)
             state = rng.integers(2**64, dtype=np.uint64)
             swaps += _attempt_swaps(edges, directed, linked, min(ATTEMPTS_PER_CALL, attempts - done), state)
         return swaps
 
     pilot_attempts = max(PILOT_ATTEMPTS_PER_EDGE * len(edges), FEWEST_SWAPS)
-    success_rate = max(run(pilot_attempts), 1) / pilot_attempts
+    with listening(None):
+        success_rate = max(run(pilot_attempts), 1) / pilot_attempts
     wanted_swaps = max(SWAPS_PER_EDGE * len(edges), FEWEST_SWAPS)
     run(min(round(wanted_swaps / success_rate), max(MOST_ATTEMPTS_PER_EDGE * len(edges), MOST_ATTEMPTS)))
     return edges

@@ -11,7 +11,7 @@ from netfray.networks.metrics.spectra import SPECTRAL_MEASURES, adjacency_spectr
 from netfray.networks.metrics.structure import neighbourhood_metrics, path_length, size_metrics
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
-from netfray.progress import report
+from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
 
 # Each limit keeps its figure to a few seconds.
@@ -51,11 +51,11 @@ def info(net: NetworkLike, seed: Seed = 0) -> dict[str, Any]:
     """
     net = Naming(net).net
     sources = _path_sources(net, whole_seed(seed))
-    report("spectra", 0, 2)
+    progress = Progress(total=3)
     spectrum = adjacency_spectrum(net) if net.num_nodes <= DENSE_NODES else None
-    report("spectra", 1, 2)
+    progress.advance()
     costly = _spectral_figures(net, spectrum)
-    report("spectra", 2, 2)
+    progress.advance()
     costly |= _driver_figures(net, spectrum)
     return {
         "directed": net.directed,

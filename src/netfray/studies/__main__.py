@@ -13,8 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from netfray import progress
 from netfray.errors import InputError
+from netfray.progress_display import Status, watching
 
 SECONDS_BETWEEN_UPDATES = 15
 logger = logging.getLogger("netfray")
@@ -33,12 +33,12 @@ def main(stage: str, *flags: str) -> None:
     logger.info("%s %s", stage, settings)
     job = f"{log.parent.name} {log.stem}"
 
-    def show(what: str, done: int, total: int) -> None:
-        logger.info("%s: %d/%d", what, done, total)
-        print(f"{job}: {what}: {done:,}/{total:,}", file=sys.stderr, flush=True)
+    def show(status: Status) -> None:
+        logger.info("%s", status)
+        print(f"{job}: {status}", file=sys.stderr, flush=True)
 
     try:
-        with progress.listening(progress.every(SECONDS_BETWEEN_UPDATES, show, after=SECONDS_BETWEEN_UPDATES)):
+        with watching(name, show, after=SECONDS_BETWEEN_UPDATES, every=SECONDS_BETWEEN_UPDATES):
             run(**arguments, **settings)
     except Exception as error:
         logger.exception("failed")

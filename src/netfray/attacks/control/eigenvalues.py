@@ -11,7 +11,7 @@ from netfray.attacks.control.modular import LEAST_PRIME, PRIME, folded, inverse,
 from netfray.compute import Word, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.network import Network
-from netfray.progress import report
+from netfray.progress import Progress, counting
 
 # Relative to the largest eigenvalue; rounding moves equal eigenvalues apart by about 1e-15.
 TOLERANCE = 1e-12
@@ -110,12 +110,11 @@ def count_distinct_eigenvalues(net: Network, enough: int) -> int:
     has_loop = loop_flags(net)
     vector = np.random.default_rng(0).integers(PRIME, size=net.num_nodes, dtype=np.uint32)
     previous, previous_norm = np.zeros_like(vector), 1
-    for count in range(enough):
+    for count in counting(range(enough)):
         previous_norm = _lanczos_step(*net.successors, has_loop, vector, previous, previous_norm)
         if previous_norm == 0:
             return count
         vector, previous = previous, vector
-        report("eigenvalues", count + 1, enough)
         stop_if_abandoned()
     return enough
 
@@ -155,10 +154,11 @@ def _dot(first: np.ndarray, second: np.ndarray) -> Word:
 def _rivals_in_spectrum(net: Network, members: np.ndarray, bounds: np.ndarray, lead: int) -> Rivals:
     """The rivals among the components' eigenvalues. Component c is `members[bounds[c]:bounds[c + 1]]`."""
     has_loop, spectrum = loop_flags(net), np.empty(net.num_nodes)
+    progress = Progress(net.num_nodes)
     for start, end in pairwise(bounds):
         component = members[start:end]
         spectrum[start:end] = spectrum_of(net.successors.among(component), has_loop[component])
-        report("eigenvalues", end, net.num_nodes)
+        progress.reach(end)
     rising = np.argsort(spectrum)
     groups = _group_bounds(spectrum[rising])
     values, multiplicities = spectrum[rising[groups[:-1]]], np.diff(groups)

@@ -14,7 +14,7 @@ import numpy as np
 
 from netfray.compute import Word, borrowing_kernel, inlined, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
-from netfray.progress import report
+from netfray.progress import counting
 
 UNMATCHED = 2**32 - 1
 COPIES_PER_CALL = 10_000  # bounds the wait for Ctrl-C
@@ -39,10 +39,9 @@ def matching_sizes(arcs: np.ndarray, nodes: int) -> np.ndarray:
         came_from=np.empty(copies, np.uint32),
         gains=np.zeros(nodes, np.int64),
     )
-    for first in range(0, copies, COPIES_PER_CALL):
+    for first in counting(range(0, copies, COPIES_PER_CALL)):
         end = min(first + COPIES_PER_CALL, copies)
         _add_copies(*links, state, first, end)
-        report("matching", end // 2, nodes)
         stop_if_abandoned()
     return state.gains.cumsum()
 

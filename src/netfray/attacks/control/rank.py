@@ -39,7 +39,7 @@ from netfray.attacks.control.sparse_rows import (
 )
 from netfray.compute import borrowing_kernel, inlined, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
-from netfray.progress import report
+from netfray.progress import Progress
 
 NONE = -1
 # Multiplications in one kernel call, which bounds the wait for Ctrl-C.
@@ -80,12 +80,13 @@ def leading_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int = PRIME, m
         gains=np.zeros(nodes, np.int64),
     )
     node, used, wanted = 0, 0, nodes
+    progress = Progress(nodes)
     while node < nodes and most_work > 0:
         if wanted:
             rows, used = with_room(rows, wanted)
         node, used, wanted, work = _eliminate(*later_neighbours, diagonal, rows, state, node, used)
         most_work -= work
-        report("rank", node, nodes)
+        progress.reach(node)
         stop_if_abandoned()
     return state.gains[:node].cumsum()
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from netfray.hardening.attackers import Attacker
 from netfray.hardening.fortifying.contest import POOL, Contest
-from netfray.progress import report
+from netfray.progress import counting
 
 MOST_SETS = 50_000
 ATTACK_OVERHEAD = 1e5  # the interpreter's share of a named attack on one set, in links visited
@@ -39,22 +39,20 @@ def _best_by_bounds(
     """Attack the set with the highest bound, until that is one which has been attacked. No other can be better."""
     bounds, is_attacked = contest.worths(contest.pool, sets).min(axis=0), np.zeros(len(sets), bool)
     rounds = max(POOL, int(work / (attacker.work + len(sets) * contest.bound_work)))
-    for done in range(rounds):
+    for _ in counting(range(rounds)):
         best = int(bounds.argmax())
         if is_attacked[best]:
             break
         [entry] = contest.learn([], contest.attack_all(attacker, [sets[best]], rng))
         bounds = np.minimum(bounds, contest.worths(entry.order[None], sets)[0])
         is_attacked[best] = True
-        report("sets", done, rounds)
     return sets[np.where(is_attacked, bounds, -np.inf).argmax()]
 
 
 def _race(contest: Contest, sets: list[np.ndarray], work: float, rng: Generator) -> np.ndarray:
     """Attack all sets, and then the better ones with more runs."""
-    for done in range(1, RACE_ROUNDS + 1):
+    for _ in counting(range(RACE_ROUNDS)):
         attacker = Attacker.within(contest.threat, contest.net, work / RACE_ROUNDS / len(sets))
         entries = contest.learn([], contest.attack_all(attacker, sets, rng))
         sets = [entry.fortified for entry in entries[: max(FEWEST_SURVIVORS, int(SURVIVING_SHARE * len(sets)))]]
-        report("sets", done, RACE_ROUNDS)
     return sets[0]

@@ -15,7 +15,7 @@ from netfray.hardening.attackers import Attacker
 from netfray.hardening.fortifying import growing
 from netfray.hardening.fortifying.contest import GUIDES, Contest, Entry
 from netfray.keynodes.search.jobs import LANES
-from netfray.progress import report
+from netfray.progress import Progress
 
 # These were set by trials on generated and bundled networks.
 FRESH_SHARE = 0.3  # of the work goes to sets that are grown from nothing
@@ -30,6 +30,7 @@ def take_turns(
     contest: Contest, attacker: Attacker, starts: list[np.ndarray], work: float, rng: Generator
 ) -> list[Entry]:
     """The best sets found, the best first."""
+    progress = Progress(work)
     entries = contest.learn([], contest.attack_all(attacker, starts, rng))
     most_steps = max(1, int(work / (FEWEST_ROUNDS * LANES * growing.step_work(contest, attacker))))
     seed, spent = int(run_seeds(rng, 1)[0]), len(starts) * attacker.work
@@ -43,7 +44,7 @@ def take_turns(
         sets, orders = [entry.fortified for entry in leaders], [entry.order for entry in leaders]
         entries = contest.learn(entries, contest.attack_all(attacker, sets, rng, orders))
         spent += sum(works) + len(leaders) * (attacker.work + (KEPT_SETS + len(contest.pool)) * contest.bound_work)
-        report("turns", round(100 * min(1, spent / work)), 100)
+        progress.reach(spent)
     return entries
 
 

@@ -12,7 +12,7 @@ from netfray.errors import InputError
 from netfray.keynodes.dmgcn.observations import FEATURES, Observation, ResidualGraph, observe
 from netfray.keynodes.problem import Problem
 from netfray.learning.checkpoints import load_tensors, save_tensors
-from netfray.progress import report
+from netfray.progress import Progress
 
 SHIPPED = Path(__file__).with_name("dmgcn.safetensors")
 CHANNELS = 32  # of each hidden layer
@@ -43,7 +43,7 @@ class Ranker(nn.Module):
     def order(self, problem: Problem, seed: int = 0) -> np.ndarray:
         """Remove the nodes of the highest value for their cost, a batch at a time, until no link is left to cut."""
         rng, total = np.random.default_rng(seed), problem.net.num_nodes
-        graph = ResidualGraph.of(problem.net, rng)
+        graph, progress = ResidualGraph.of(problem.net, rng), Progress(total)
         intact_links, batches, removed = len(graph.links.targets), [np.empty(0, np.int64)], 0
         while len(candidates := rng.permutation(np.flatnonzero(~problem.protected[graph.nodes]))):
             # A removal that gains nothing wastes one step, so its value is about -1. A gain must be above 0 before it
@@ -56,7 +56,7 @@ class Ranker(nn.Module):
             batch = graph.links.without_later_neighbours(ranked[:size])
             batches.append(graph.nodes[batch])
             graph, removed = graph.without(batch), removed + len(batch)
-            report("ranking", total - len(graph.nodes), total)
+            progress.reach(total - len(graph.nodes))
         return problem.legal(problem.starting_with(np.concatenate(batches), rng.permutation(total)))
 
     def save(self, path: Path) -> None:

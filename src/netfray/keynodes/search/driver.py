@@ -60,7 +60,7 @@ def standard_work(problem: Problem, has_budget: bool) -> float:
 
 def search_order(problem: Problem, work: float, seed: int, starts: list[np.ndarray]) -> list[np.ndarray]:
     """Orders, the best first. That one is no worse than recalculated degree or any of `starts`."""
-    jobs = Jobs("search", seed, work)
+    jobs = Jobs(seed, work)
     starts = [removal_order(problem.net, "degree", seed), *starts]
     orders = jobs.run(STARTS_SHARE, [partial(polish, problem, problem.legal(start)) for start in starts])
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.compute import in_parallel
-from netfray.progress import report
+from netfray.progress import Progress
 
 type Job = Callable[[float, Generator], np.ndarray]  # takes its work and its random numbers
 
@@ -18,11 +18,11 @@ LANES = 4  # jobs come in multiples of this, so that a few cores stay busy
 
 
 class Jobs:
-    """Runs the stages of one search, and reports its progress under `title`."""
+    """Runs the stages of one search, and reports its progress."""
 
-    def __init__(self, title: str, seed: int, work: float) -> None:
-        self.title, self.rng, self.work = title, np.random.default_rng(seed), work
-        self.share_done = 0.0
+    def __init__(self, seed: int, work: float) -> None:
+        self.rng, self.work = np.random.default_rng(seed), work
+        self.progress = Progress(total=1)
 
     def run(self, share: float, jobs: Sequence[Job]) -> list[np.ndarray]:
         """Run the jobs side by side, each on an equal part of this share of the work."""
@@ -30,14 +30,10 @@ class Jobs:
 
         def run_one(seeded: tuple[Job, Generator]) -> np.ndarray:
             job, rng = seeded
-            return job(work_each, rng)
+            with self.progress.part(share / len(jobs)):
+                return job(work_each, rng)
 
-        results = []
-        for result in in_parallel(run_one, zip(jobs, self.rng.spawn(len(jobs)), strict=True)):
-            results.append(result)
-            self.share_done += share / len(jobs)
-            report(self.title, round(100 * self.share_done), 100)
-        return results
+        return list(in_parallel(run_one, zip(jobs, self.rng.spawn(len(jobs)), strict=True)))
 
 
 def log_uniform(bounds: tuple[float, float], rng: Generator) -> float:

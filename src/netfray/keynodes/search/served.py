@@ -40,7 +40,7 @@ LEAST_WORK = 3e7  # a tenth of a second; with much less, small problems are not 
 
 def served_set(problem: Problem, budget: float, work: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
     """The best nodes found for the budget, in a good order. They are no worse than greedy choice or any of `starts`."""
-    net, jobs = SupplyNetwork.of(problem, budget), Jobs("best set", seed, max(work, LEAST_WORK))
+    net, jobs = SupplyNetwork.of(problem, budget), Jobs(seed, max(work, LEAST_WORK))
     sets = [greedy_choice(net, net.removable[:0], budget)]
     sets += [problem.affordable(problem.legal(order), budget).astype(np.int64) for order in starts]
     sets += jobs.run(0.2, [partial(_set_from_cuts, net, budget, *settings) for settings in CUT_STARTS])
@@ -57,7 +57,7 @@ def served_order(problem: Problem, work: float, seed: int, starts: list[np.ndarr
 
     The search works on an order's head: the removals that bring `served` as low as it can go.
     """
-    net, jobs = SupplyNetwork.of(problem), Jobs("search", seed, max(work, LEAST_WORK))
+    net, jobs = SupplyNetwork.of(problem), Jobs(seed, max(work, LEAST_WORK))
     if problem.removable <= MOST_EXACT:
         part = net.contracted(net.removable, net.removable[:0])
         return problem.completed(net.removable[best_sequence(part, np.arange(problem.removable))])

@@ -27,7 +27,7 @@ def best_set(
     problem: Problem, budget: float, orders: list[np.ndarray], chain: Chain, work: float, seed: int
 ) -> np.ndarray:
     """A set that leaves no more than the first nodes of any of `orders`, which start with the best."""
-    jobs = Jobs("best set", seed, work)
+    jobs = Jobs(seed, work)
 
     def left(chosen: np.ndarray) -> tuple[float, float]:
         return problem.left(chosen), problem.left(chosen, "pairs")

@@ -34,7 +34,7 @@ def target_set(problem: Problem, largest: int, work: float, seed: int, starts: l
     best = prefix_for(problem, orders[0], largest)
     if not len(best):
         return best
-    jobs = Jobs("target", seed, max(work, LEAST_WORK))
+    jobs = Jobs(seed, max(work, LEAST_WORK))
     for share, chains in STAGES:
         sets = jobs.run(share, [partial(shrink_separator, problem, best, largest, *chain) for chain in chains])
         best = reduce(partial(cross, problem), sorted(sets, key=partial(_cost, problem)))

@@ -15,7 +15,7 @@ from netfray.cascades.attacker import Run
 from netfray.compute import in_parallel
 from netfray.keynodes.problem import ROUNDING
 from netfray.keynodes.triggers.scoring import Triggers
-from netfray.progress import report
+from netfray.progress import counting
 
 type Members = tuple[int, ...]  # sorted
 
@@ -68,9 +68,8 @@ def best_set(
         return _within_budget(triggers, [*first, *rng.permutation(parent).tolist(), promising()], budget)
 
     judge(tuple(sorted(start.tolist())) for start in starts)
-    for done in range(0, trials, GENERATION):
+    for done in counting(range(0, trials, GENERATION)):
         judge([child(is_fresh=done < FRESH_SHARE * trials) for _ in range(GENERATION)])
-        report("search", min(trials, done + GENERATION), trials)
     return np.array(population[0][1])
 
 
@@ -88,12 +87,11 @@ def improved_order(triggers: Triggers, run: Run, trials: int, rng: Generator) ->
         old_place = rng.integers(len(order)) if rng.random() < 0.5 else _mostly_early(places, rng)
         return np.insert(np.delete(order, old_place), _mostly_early(places, rng), order[old_place])
 
-    for done in range(0, trials, ORDERS_AT_ONCE):
+    for _ in counting(range(0, trials, ORDERS_AT_ONCE)):
         order = triggers.whole_order(run)
         for new_score, new_run in in_parallel(judged, [moved(order) for _ in range(ORDERS_AT_ONCE)]):
             if new_score <= score:
                 score, run = new_score, new_run
-        report("search", done, trials)
     return run
 
 

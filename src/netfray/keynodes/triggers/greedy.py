@@ -8,7 +8,7 @@ import numpy as np
 from netfray.cascades.losses import Left
 from netfray.keynodes.problem import ROUNDING
 from netfray.keynodes.triggers.scoring import Triggers
-from netfray.progress import report
+from netfray.progress import Progress
 
 FEWEST_TRIED = 16  # at each step of an order; rather than try fewer, it ends early
 CASCADES_PER_STEP = 3  # of an order, beside those that try the candidates
@@ -21,6 +21,7 @@ def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades:
     steps = int(np.sum(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING)))
     width = max(1, int(cascades / triggers.trial_cost) // max(1, steps - 1))
     chosen: list[int] = []
+    progress = Progress(steps)
     while len(candidates := candidates[costs[candidates] + costs[chosen].sum() <= budget * (1 + ROUNDING)]):
         tried = candidates
         if chosen:
@@ -29,7 +30,7 @@ def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades:
             gains[tried] = triggers.gains(tried, left, together_with=chosen)
         chosen.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
         candidates = candidates[candidates != chosen[-1]]
-        report("greedy choice", len(chosen), steps)
+        progress.advance()
     return np.array(chosen, np.int64), width >= len(triggers.candidates) or steps == 1
 
 
@@ -38,7 +39,7 @@ def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.n
     costs, gains, left = triggers.problem.costs, effects.copy(), triggers.cascade.intact
     width = max(FEWEST_TRIED, int(cascades / triggers.trial_cost / (STEPS_SHARE * len(triggers.candidates))))
     order: list[int] = []
-    value, spent = triggers.intact, 0
+    value, spent, progress = triggers.intact, 0, Progress(cascades)
     while spent < cascades and value > 0 and left.links.any():
         standing = triggers.by_load[left.of(triggers.of_edges)[triggers.by_load]]
         if not len(standing):
@@ -48,7 +49,7 @@ def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.n
         order.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
         value, left = triggers.left_after([order[-1:]], left)[0], triggers.after(order[-1:], left)
         spent += CASCADES_PER_STEP + int(len(tried) * triggers.trial_cost)
-        report("greedy choice", min(spent, cascades), cascades)
+        progress.reach(spent)
     return np.array(order, np.int64)
 
 

@@ -82,7 +82,7 @@ def _search(
     if sources is None and len(grouped) * entries > WORK_PER_CALL:
         # Each call sets up tables for all nodes, so many small components must not be split into many calls.
         entries = _entries_of_largest_component(successors)
-    scores = sum_over_sources(score, grouped, entries, "betweenness")
+    scores = sum_over_sources(score, grouped, entries)
     if not np.isfinite(scores.sum()):
         raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
     return scores

@@ -38,7 +38,7 @@ def length_sums(
     def search(some_sources: np.ndarray) -> np.ndarray:
         return _sum_lengths(*successors, lengths, some_sources, from_all, least_distance)
 
-    return LengthSums(*sum_over_sources(search, grouped, len(lengths), "distances"))
+    return LengthSums(*sum_over_sources(search, grouped, len(lengths)))
 
 
 def closeness(successors: Adjacency, lengths: np.ndarray | None = None) -> np.ndarray:
@@ -57,9 +57,7 @@ def closeness(successors: Adjacency, lengths: np.ndarray | None = None) -> np.nd
 
 def _step_sums(successors: Adjacency, sources: np.ndarray | None) -> np.ndarray:
     chosen = group_nearby(*successors) if sources is None else sources.astype(np.uint32)
-    return sum_over_sources(
-        lambda part: _count_steps(*successors, part), chosen, len(successors.targets), "distances", MASK_BITS
-    )
+    return sum_over_sources(lambda part: _count_steps(*successors, part), chosen, len(successors.targets), MASK_BITS)
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from netfray.compute import in_parallel, kernel
 from netfray.networks.adjacency import compress
-from netfray.progress import report
+from netfray.progress import counting
 
 LANES = 32  # the bits of a uint32
 # In a loop over the lanes, reading these takes half as long as shifting a mask.
@@ -27,18 +27,17 @@ TAIL, HEAD, STEP_LANES, ENTRY = range(4)
 
 
 def sum_over_sources(
-    search: Callable[[np.ndarray], np.ndarray], sources: np.ndarray, entries: int, activity: str, lanes: int = LANES
+    search: Callable[[np.ndarray], np.ndarray], sources: np.ndarray, entries: int, lanes: int = LANES
 ) -> np.ndarray:
     """Add up `search(some_sources)` over parts of `sources`, on all cores. The parts do not depend on the cores."""
     sources_per_call = lanes * (1 + WORK_PER_CALL // (lanes * (entries + 1)))
     if len(sources) <= sources_per_call:
         return search(sources)
     parts = np.split(sources, range(sources_per_call, len(sources), sources_per_call))
-    results = in_parallel(search, parts)
+    results = counting(in_parallel(search, parts), len(parts))
     total = next(results)
-    for done, result in enumerate(results, 2):
+    for result in results:
         total += result
-        report(activity, done, len(parts))
     return total
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netfray import progress
 from netfray.attacks.orders import removal_order, run_seeds
 from netfray.attacks.rough import rough_betweenness_orders
 from netfray.attacks.runs import STABLE_RUNS, stable_runs
@@ -20,6 +19,7 @@ from netfray.compute import in_parallel
 from netfray.keynodes.problem import OBJECTIVES
 from netfray.networks.network import Network
 from netfray.networks.null_model import null_model
+from netfray.progress import Progress
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.results import NullComparison
 from netfray.reports.assessment.work import NULL_SHARE, size_of, total_work
@@ -53,13 +53,13 @@ def compare_with_null(net: Network, seed: int) -> NullComparison | None:
     wiring = replace(net, roles=net.roles._replace(length=None, strength=None))
 
     def null_scores_from(null_seed: np.uint64) -> dict[str, float]:
-        return _scores(null_model(wiring, int(null_seed)), design, seed)
+        scores = _scores(null_model(wiring, int(null_seed)), design, seed)
+        progress.advance()
+        return scores
 
-    observed, rows = _scores(wiring, design, seed), []
-    for row in in_parallel(null_scores_from, run_seeds(seed + 1, design.networks)):
-        rows.append(row)
-        progress.report("random networks", len(rows), design.networks)
-    null_scores = pd.DataFrame(rows)
+    progress = Progress(design.networks)
+    observed = _scores(wiring, design, seed)
+    null_scores = pd.DataFrame(in_parallel(null_scores_from, run_seeds(seed + 1, design.networks)))
     table = pd.DataFrame([_test(score, null_scores[attack]) for attack, score in observed.items()], list(observed))
     return NullComparison(table, null_scores, is_exact=design.by_betweenness is not _sampled_order)
 
@@ -93,12 +93,11 @@ def _sampled_order(net: Network, seed: int) -> np.ndarray:
 def _scores(net: Network, design: Design, seed: int) -> dict[str, float]:
     score = OBJECTIVES[measure_of(net)]
     scores = {}
-    with progress.listening(lambda what, done, total: None):  # progress is counted in whole networks
-        for attack, most_runs in MOST_RUNS.items():
-            runs = max(1, most_runs * stable_runs(net, []) // STABLE_RUNS[0])
-            scores[attack] = summary(net, attack, runs, seed)[score]
-        if design.by_betweenness is not None:
-            scores["betweenness"] = summary(net, design.by_betweenness(net, seed))[score]
+    for attack, most_runs in MOST_RUNS.items():
+        runs = max(1, most_runs * stable_runs(net, []) // STABLE_RUNS[0])
+        scores[attack] = summary(net, attack, runs, seed)[score]
+    if design.by_betweenness is not None:
+        scores["betweenness"] = summary(net, design.by_betweenness(net, seed))[score]
     return scores
 
 

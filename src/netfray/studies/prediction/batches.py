@@ -6,7 +6,7 @@ from pathlib import Path
 from netfray.compute import in_parallel
 from netfray.errors import InputError
 from netfray.formats.storage import Sample, count_rows, read_networks
-from netfray.progress import report
+from netfray.progress import counting
 
 
 def for_each_network[R](function: Callable[[int, Sample], R], networks: Path) -> Iterator[R]:
@@ -19,7 +19,4 @@ def for_each_network[R](function: Callable[[int, Sample], R], networks: Path) ->
         except InputError as error:
             raise InputError(f"{sample.name}: {error}") from error
 
-    total = count_rows(networks)
-    for done, result in enumerate(in_parallel(apply, enumerate(read_networks(networks))), 1):
-        report("networks", done, total)
-        yield result
+    return counting(in_parallel(apply, enumerate(read_networks(networks))), count_rows(networks))

@@ -38,7 +38,7 @@ IN_LAYERS_SHARE, SWAPPING_SHARES = 0.3, (0.4, 0.3)  # of the rest
 def coupled_order(cascade: Coupled, problem: Problem, effort: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
     """An order of all nodes that scores no worse, with the cascade, than the attack by degree or any of `starts`."""
     coupled = CoupledProblem(cascade, problem)
-    jobs = Jobs("search", seed, effort * _standard_work(coupled))
+    jobs = Jobs(seed, effort * _standard_work(coupled))
     starts = [problem.completed(start) for start in [cascade.degree_order(~problem.protected, seed), *starts]]
     best = _best_of_all_kinds(coupled, jobs, min([*starts, *map(coupled.rescheduled, starts)], key=coupled.score))
     for size in GROUP_SIZES:
@@ -53,7 +53,7 @@ def coupled_set(
     """Nodes within the budget that leave no more, with the cascade, than the first nodes of any of `starts`."""
     coupled = CoupledProblem(cascade, problem)
     whole = coupled_order(cascade, problem, ORDERS_SHARE * effort, seed, starts)
-    jobs = Jobs("best set", seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
+    jobs = Jobs(seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
     sets = [problem.affordable(problem.completed(start), budget) for start in [whole, *starts]]
     sets += jobs.run(IN_LAYERS_SHARE, [partial(set_in_layer, layer, budget, coupled, whole) for layer in (0, 1)])
     for share in SWAPPING_SHARES:

@@ -17,7 +17,6 @@ from netfray.keynodes.search.coupled.polishing import polish
 from netfray.keynodes.search.coupled.problem import CoupledProblem
 from netfray.keynodes.search.driver import ROUGH_BETWEENNESS_WORK, search_order, search_set
 from netfray.keynodes.search.jobs import LANES, Job
-from netfray.progress import listening
 
 POLISHING_SHARE = 0.15  # of a job's work, as in the search in one layer
 BETWEENNESS_WORK = 3 * ROUGH_BETWEENNESS_WORK  # for each node and edge: what that attack takes in all
@@ -44,19 +43,13 @@ def _order_in_layer(layer: int, problem: CoupledProblem, order: np.ndarray, work
     if work > betweenness_work:
         starts.append(rough_betweenness_orders(in_layer.net, 1, rng)[0])
         work = max(work - betweenness_work, work / 2)
-    with listening(_ignore_progress):
-        return search_order(in_layer, work, int(rng.integers(2**62)), starts)[0]
+    return search_order(in_layer, work, int(rng.integers(2**62)), starts)[0]
 
 
 def set_in_layer(
     layer: int, budget: float, problem: CoupledProblem, order: np.ndarray, work: float, rng: Generator
 ) -> np.ndarray:
-    with listening(_ignore_progress):
-        return search_set(problem.in_layer(layer), budget, work, int(rng.integers(2**62)), [order])
-
-
-def _ignore_progress(what: str, done: int, total: int) -> None:
-    """A search in one layer is a single job of this one."""
+    return search_set(problem.in_layer(layer), budget, work, int(rng.integers(2**62)), [order])
 
 
 # A search in one layer spreads over the cores itself, and gains more from one long run than from several.

@@ -32,7 +32,7 @@ EXCESS_POWERS = (1, 2)  # a component's harm is its excess over the target to a 
 
 def search_link_order(problem: Problem, work: float, seed: int, starts: list[np.ndarray]) -> list[np.ndarray]:
     """Orders, the best first. That one is no worse than any of `starts`."""
-    jobs = Jobs("search", seed, work)
+    jobs = Jobs(seed, work)
     starts = [_from_the_rim(problem), *starts]
     orders = jobs.run(STARTS_SHARE, [partial(polish, problem, problem.legal(start)) for start in starts])
 
@@ -64,7 +64,7 @@ def search_link_target(problem: Problem, largest: int, work: float, seed: int, s
     best = min((prefix_for(problem, problem.legal(order), largest) for order in starts), key=cost)
     if not len(best):
         return best
-    jobs = Jobs("links", seed, work)
+    jobs = Jobs(seed, work)
     fresh_chains = [partial(_shrink_a_new_set, problem, starts[0], largest)] * LANES
     for share in TARGET_SHARES:
         sets = jobs.run(share, [partial(_shrink, problem, best, largest)] * LANES + fresh_chains)

@@ -8,7 +8,7 @@ import numpy as np
 from netfray.formats.storage import Sample, write_networks
 from netfray.networks.generators import FAMILIES, generate
 from netfray.prediction.tasks import DIRECTIONS
-from netfray.progress import report
+from netfray.progress import Progress
 from netfray.studies.common.seeds import seed_for
 
 # Caps the edges per node at a third of the nodes, so that a third of the pairs stay unlinked in a small network.
@@ -30,6 +30,7 @@ def run(
         return rng.uniform(low, high)
 
     def samples() -> Iterator[Sample]:
+        progress = Progress(sum(counts.values()))
         for split, count in counts.items():
             for index in range(count):
                 name = f"{family}-{split}-{index}"
@@ -37,6 +38,6 @@ def run(
                 size = int(draw(nodes[0], nodes[1] + 1, rng))
                 edges_per_node = min(draw(*FAMILIES[family].edges_per_node, rng), size / SPARSITY)
                 yield Sample(name, split, generate(family, size, edges_per_node, DIRECTIONS[direction], rng))
-                report(f"{split} networks", index + 1, count)
+                progress.advance()
 
     write_networks(networks, samples())

@@ -12,7 +12,7 @@ from netfray.formats.storage import write_rows
 from netfray.learning.training import best_device
 from netfray.prediction.predictor import BATCH_SIZE, Predictor
 from netfray.prediction.tasks import POINTS
-from netfray.progress import report
+from netfray.progress import counting
 from netfray.studies.prediction.splits import Split
 
 PREDICTIONS = pa.schema(
@@ -27,7 +27,7 @@ def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path
     stride = predictor.kind.stride
 
     def rows() -> Iterator[dict[str, Any]]:
-        for indices in batched(range(len(test)), BATCH_SIZE):
+        for indices in batched(counting(range(len(test))), BATCH_SIZE):
             batch, _ = test.batch(np.array(indices))
             predicted, half_widths = predictor.curves(batch)
             for index, curve, half_width in zip(indices, predicted, half_widths, strict=True):
@@ -38,6 +38,5 @@ def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path
                     "predicted": curve[::stride],
                     "half_width": half_width[::stride],
                 }
-            report("networks", indices[-1] + 1, len(test))
 
     write_rows(predictions, PREDICTIONS, rows())

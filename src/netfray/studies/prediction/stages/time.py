@@ -15,7 +15,7 @@ from netfray.networks.network import Network
 from netfray.prediction.labels import simulate_labels
 from netfray.prediction.predictor import Predictor
 from netfray.prediction.tasks import DIRECTIONS, TASKS, Task
-from netfray.progress import report
+from netfray.progress import counting
 from netfray.studies.prediction.report.errors import BASELINE
 from netfray.studies.prediction.report.timing import seconds_per_network
 
@@ -25,7 +25,7 @@ NETWORKS_PER_FAMILY = 5
 def run(networks: list[Path], weights: list[Path], timing: Path, runs: dict[str, int]) -> None:
     tests = [net for path in networks for net in _first_test_networks(path)]
     seconds: dict[tuple[str, str], float] = {}
-    for done, path in enumerate(weights, 1):
+    for path in counting(weights):
         predictor = Predictor.load(path)
         name = predictor.design.task
         task = TASKS[name]
@@ -39,7 +39,6 @@ def run(networks: list[Path], weights: list[Path], timing: Path, runs: dict[str,
         for method, job in methods.items():
             if (name, method) not in seconds:
                 seconds[name, method] = seconds_per_network(job, of_direction)
-        report("models", done, len(weights))
     write_csv(pd.Series(seconds).rename_axis(["task", "method"]).reset_index(name="seconds"), timing)
 
 

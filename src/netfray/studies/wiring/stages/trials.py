@@ -3,7 +3,6 @@
 import json
 import re
 from collections import defaultdict
-from contextvars import copy_context
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from netfray.formats.reading import read
-from netfray.progress import Listener, listening, report
+from netfray.progress import Progress, listening
 from netfray.studies.common.seeds import seed_for
 from netfray.studies.common.tracking import tracked
 from netfray.studies.wiring.results import SystemResults
@@ -49,10 +48,11 @@ def run(
     seeds_done = max((row["seed"] for row in done.rows), default=0)
 
     parameters = _flattened(design) | {"system": system, "code": code, "study_seed": seed}
+    progress = Progress(seeds - seeds_done)
     for number in range(seeds_done + 1, seeds + 1):
-        with listening(_prefixing(f"seed {number} of {seeds}")):
+        # A seed trains several models, and the first would pass for all of them.
+        with progress.part(stage=f"seed {number} of {seeds}"), listening(None):
             of_seed = list(run_trials(seed=seed_for(seed, "wiring", str(number)) % SEED_LIMIT, **keywords))
-        report("seeds", number, seeds)
         for topology, metrics in _metrics_by_topology(of_seed).items():
             name = f"{system} {topology}, seed {number}"
             with tracked(tracking, study, name, parameters | {"topology": topology, "seed": number}) as tracker:
@@ -76,12 +76,6 @@ def _with_inputs_read(design: dict[str, Any], reader: str | None) -> dict[str, A
 def _flattened(design: dict[str, Any]) -> dict[str, Any]:
     """The settings that have a value, under names such as `training.epochs`."""
     return pd.json_normalize(design).dropna(axis=1).iloc[0].to_dict()
-
-
-def _prefixing(prefix: str) -> Listener:
-    """A listener that passes each report on to the present one, with `prefix` in front."""
-    outside = copy_context()
-    return lambda what, done, total: outside.run(report, f"{prefix}, {what}", done, total)
 
 
 def _metrics_by_topology(results: list[Result]) -> dict[str, dict[str, float]]:
