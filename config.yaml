@@ -5,7 +5,8 @@ study: default # names results/<study>/ and the MLflow experiment
 seed: 1
 
 networks:
-  # The paper's nine. The others are tree, hub, lattice, geometric, modular, clustered, bipartite, power_law.
+  # The paper's nine. The others are tree, hub, lattice, geometric, modular, clustered, bipartite, power_law,
+  # regular, layered and road.
   families: [er, ba, sf, os, sw_nw, sw_ws, qs, rt, rh]
   nodes: [70, 130] # the range of the networks' sizes
   nodes_by_family: {} # other ranges for some families, such as {tree: [100, 5000]}

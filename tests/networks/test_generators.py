@@ -71,6 +71,23 @@ def test_every_arc_of_the_glued_families_lies_on_a_directed_cycle(family, nodes,
     assert {nx.shortest_path_length(twin, head, tail) + 1 for tail, head in twin.edges} == {length}
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_all_nodes_of_a_regular_network_are_alike(seed):
+    assert set(netfray.generate("regular", 512, 3, seed=seed).degrees) == {6}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_roads_are_planar_and_connected_and_most_nodes_only_continue_one(seed):
+    roads = graph("road", 1.05, seed=seed)
+    assert nx.is_planar(roads) and nx.is_connected(roads)
+    assert nx.degree_histogram(roads)[2] > 400
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_layers_link_only_to_their_neighbours(seed):
+    assert nx.is_bipartite(graph("layered", 2.1, seed=seed))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

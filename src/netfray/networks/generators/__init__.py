@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.errors import InputError, choose, require_count
-from netfray.networks.generators import paper, realistic
+from netfray.networks.generators import engineered, paper, realistic
 from netfray.networks.generators.arcs import distinct, random_generator, top_up_at_random
 from netfray.networks.network import Network, require_room
 from netfray.seeds import Seed
@@ -45,6 +45,9 @@ FAMILIES = {
     "clustered": Family("clustered", realistic.clustered, (1, 8)),
     "bipartite": Family("bipartite", realistic.bipartite, (1, 8)),
     "power_law": Family("power-law", realistic.power_law, (0.8, 20)),
+    "regular": Family("regular", engineered.regular, (1, 6)),
+    "layered": Family("layered", engineered.layered, (1.5, 8)),
+    "road": Family("road-like", engineered.road, (1.02, 1.6)),
 }
 
 
@@ -55,8 +58,8 @@ def generate(family: str, nodes: int, edges_per_node: float, directed: bool = Fa
     ----------
     family : str
         One of the LFR-CNN paper's families: "er", "ba", "sf", "os", "sw_nw", "sw_ws", "qs", "rt" or "rh". Or one
-        with the traits of real networks: "tree", "hub", "lattice", "geometric", "modular", "clustered", "bipartite"
-        or "power_law".
+        with the traits of real networks: "tree", "hub", "lattice", "geometric", "modular", "clustered", "bipartite",
+        "power_law", "regular", "layered" or "road".
     nodes : int
     edges_per_node : float
         The network has round(nodes * edges_per_node) edges, so its mean degree is twice this.

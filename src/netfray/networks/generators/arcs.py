@@ -53,3 +53,7 @@ def zipf_chances(count: int, exponent: float) -> np.ndarray:
     """Probabilities for the ranks 1 to `count`, in proportion to rank ** -exponent."""
     weights = np.arange(1, count + 1.0) ** -exponent
     return weights / weights.sum()
+
+
+def log_uniform(low: float, high: float, rng: Generator) -> float:
+    return low * (high / low) ** rng.random()

@@ -4,22 +4,18 @@ Each network draws its own shape parameters. Their ranges are wide on purpose an
 so that a predictor which is trained on these families has met many shapes.
 """
 
-from collections.abc import Callable
-from functools import wraps
 from itertools import combinations
 
 import numpy as np
 from numpy.random import Generator
 
-from netfray.networks.generators.arcs import NO_ARCS, distinct, top_up, zipf_chances
-
-type UndirectedFamily = Callable[[int, int, Generator], np.ndarray]
+from netfray.networks.generators.arcs import NO_ARCS, distinct, log_uniform, top_up, zipf_chances
+from netfray.networks.generators.directions import with_directions
 
 # A construction may not be able to supply every edge. After this many rounds of drawing, `generate` adds the rest.
 MAX_ROUNDS = 30
 
 # The share of the networks that have each trait.
-SHARE_WITH_MUTUAL_LINKS = 0.4  # of the directed ones
 SHARE_CUBIC = 0.4  # of the lattices with more than two edges per node
 SHARE_WRAPPED = 0.25  # of the lattices
 SHARE_WITH_BACKBONE = 0.65  # of the geometric ones
@@ -27,49 +23,17 @@ SHARE_WITHOUT_ISOLATES = 0.5  # of the bipartite and the power-law ones
 SHARE_WITH_SEPARATE_HUBS = 0.3  # of the power-law ones: the hubs among the tails are not those among the heads
 
 
-def _with_directions(build: UndirectedFamily) -> Callable[[int, int, bool, Generator], np.ndarray]:
-    """Let an undirected construction make directed networks too.
-
-    Their directions range from a coin toss for each edge to all one way, and some have many mutual links.
-    """
-
-    @wraps(build)
-    def family(nodes: int, edges: int, directed: bool, rng: Generator) -> np.ndarray:
-        if nodes < 3 or edges == 0:
-            return NO_ARCS
-        if not directed:
-            return build(nodes, edges, rng)
-
-        most_mutual = np.clip(edges - nodes, 0, edges // 2)  # so that one linked pair per node is left
-        mutual = int(most_mutual * rng.random())
-        if rng.random() >= SHARE_WITH_MUTUAL_LINKS:
-            mutual = 0
-        pairs = distinct(build(nodes, edges - mutual, rng), False)
-        pairs = rng.permutation(pairs)[: edges - mutual]
-
-        tosses = rng.random((len(pairs), 1))
-        forward_share = rng.choice([0.5, 0.5, 0, 1, rng.random()])
-        arcs = np.where(tosses < forward_share, pairs, pairs[:, ::-1])
-        return np.concatenate([arcs, arcs[:mutual, ::-1]])
-
-    return family
-
-
-def _log_uniform(low: float, high: float, rng: Generator) -> float:
-    return low * (high / low) ** rng.random()
-
-
-@_with_directions
+@with_directions
 def tree(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Grow a tree, which may be a long chain or a bush with hubs, and close a few cycles."""
-    parents = _grow_tree(nodes, copying=rng.uniform(0, 0.8), memory=_log_uniform(3, 30 * nodes, rng), rng=rng)
+    parents = _grow_tree(nodes, copying=rng.uniform(0, 0.8), memory=log_uniform(3, 30 * nodes, rng), rng=rng)
     return _close_cycles(parents, np.ones(nodes, bool), edges, rng)
 
 
-@_with_directions
+@with_directions
 def hub_and_leaf(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Grow a tree in which a few hubs hold many of the nodes as leaves. Some small parts may lie apart."""
-    hubs = min(nodes, int(_log_uniform(1, 30, rng)))
+    hubs = min(nodes, int(log_uniform(1, 30, rng)))
     parents = _grow_tree(nodes, copying=rng.uniform(0.2, 0.9), memory=nodes, rng=rng)
 
     tosses = rng.random(nodes)
@@ -105,7 +69,7 @@ def _close_cycles(parents: np.ndarray, keeps_parent: np.ndarray, edges: int, rng
     return top_up(distinct(tree_arcs[keeps_parent], False), edges, False, draw, MAX_ROUNDS)
 
 
-@_with_directions
+@with_directions
 def lattice(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Make a square lattice, open or wrapped. Where more edges are wanted, it is triangular or cubic."""
     is_cubic = edges > 2 * nodes and rng.random() < SHARE_CUBIC
@@ -129,7 +93,7 @@ def lattice(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     return np.concatenate([square, diagonals[: max(0, edges - len(square))]])
 
 
-@_with_directions
+@with_directions
 def geometric(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Link near points in the plane, often on top of a spanning tree, as in roads and power grids."""
     from scipy.sparse import coo_array
@@ -151,13 +115,13 @@ def geometric(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     return distinct(np.concatenate([backbone, shortcuts, pairs[np.argsort(costs)]]), False)[:edges]
 
 
-@_with_directions
+@with_directions
 def modular(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Draw a degree-corrected block model whose modules differ in size."""
-    modules = int(_log_uniform(2, max(2, 1.5 * nodes**0.5), rng))
+    modules = int(log_uniform(2, max(2, 1.5 * nodes**0.5), rng))
     module_of = np.sort(rng.choice(modules, nodes, p=zipf_chances(modules, rng.random())))
     weights = rng.lognormal(0, rng.uniform(0, 1.4), nodes)
-    mixing = _log_uniform(0.01, 0.5, rng)  # the share of the edges that ignore the modules
+    mixing = log_uniform(0.01, 0.5, rng)  # the share of the edges that ignore the modules
 
     # The weights lie end to end on a line, module by module. A uniform point in any stretch picks a node by weight.
     bounds = np.concatenate([[0], np.cumsum(weights)])
@@ -172,14 +136,14 @@ def modular(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     return top_up(NO_ARCS, edges, False, draw, MAX_ROUNDS)
 
 
-@_with_directions
+@with_directions
 def clustered(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Draw overlapping cliques, as of co-authors. A clique's members mostly lie near one another on a ring."""
     activity = rng.lognormal(0, rng.uniform(0.3, 1.3), nodes)
     bounds = np.cumsum(activity) / activity.sum()  # each node takes a stretch of the ring as long as its activity
     mean_size = rng.uniform(1, 1 + edges / nodes)
-    stranger_share = _log_uniform(0.005, 0.5, rng)
-    spread = _log_uniform(1, 6, rng) * mean_size / nodes
+    stranger_share = log_uniform(0.005, 0.5, rng)
+    spread = log_uniform(1, 6, rng) * mean_size / nodes
 
     def draw_members(size: int) -> list[int]:
         is_stranger = rng.random(size) < stranger_share
@@ -199,7 +163,7 @@ def clustered(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     return top_up(NO_ARCS, edges, False, draw, MAX_ROUNDS)
 
 
-@_with_directions
+@with_directions
 def bipartite(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Link two sides of unequal size, each with its own spread of degrees."""
     left = max(1, int(nodes * rng.uniform(0.1, 0.5)))
@@ -209,7 +173,7 @@ def bipartite(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     return _draw_ends(tail_chances, head_chances, edges, rng)
 
 
-@_with_directions
+@with_directions
 def power_law(nodes: int, edges: int, rng: Generator) -> np.ndarray:
     """Draw Chung and Lu's model, with one exponent for the tails and another for the heads."""
     tail_chances = zipf_chances(nodes, rng.uniform(0.1, 1.1))
