@@ -1,8 +1,11 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 
+import numpy as np
 import pytest
 
 from netfray import compute
@@ -32,6 +35,39 @@ def test_workers_stop_once_their_caller_has_failed(monkeypatch):
     with pytest.raises(ZeroDivisionError):
         list(compute.in_parallel(job, range(2)))
     assert stopped.wait(10)
+
+
+@compute.kernel
+def count_for_a_minute(steps):
+    checked_at = 0.0
+    while steps[0] < 3e10:
+        steps[0] += 1
+        checked_at = compute.check_for_interrupt(steps[0], checked_at)
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_ctrl_c_ends_a_running_kernel_on_every_thread(monkeypatch, cores):
+    monkeypatch.setattr(compute, "cores", lambda: cores)
+    steps, has_ended = np.zeros((cores, 1)), threading.Semaphore(0)
+
+    def run(own_steps):
+        try:
+            count_for_a_minute(own_steps)
+        finally:
+            has_ended.release()
+
+    def interrupt():
+        while not steps.all():
+            time.sleep(0.01)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        list(compute.in_parallel(run, steps))
+    signal.signal(signal.SIGINT, previous)
+    assert all(has_ended.acquire(timeout=10) for _ in range(cores))
+    assert steps.max() < 3e10
 
 
 PACKAGE = {

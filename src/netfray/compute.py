@@ -14,12 +14,17 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 from netfray.progress import Progress
 
 # An integer inside a kernel, whose width and sign numba infers.
 type Word = Any
+
+# A hundredth of a second in a kernel's unit of work, links visited, or a tenth if each visit misses the cache.
+WORK_BETWEEN_CHECKS = 3_000_000
 
 _worker = threading.local()
 
@@ -55,7 +60,7 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     compiled._cache = _DependencyCache(function)  # where `cache=True` would put numba's own
     return compiled
 
@@ -162,3 +167,34 @@ def stop_if_abandoned() -> None:
     """End a worker whose caller has failed or was interrupted; Ctrl-C reaches only the main thread."""
     if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
         raise KeyboardInterrupt
+
+
+@inlined
+def check_for_interrupt(work: float, checked_at: float) -> float:
+    """Let Ctrl-C end a long kernel. Call `checked_at = check_for_interrupt(work, checked_at)` in its main loop.
+
+    `work` counts links visited, up or down. The arrays that an interrupted kernel has made are not freed.
+    """
+    if abs(work - checked_at) < WORK_BETWEEN_CHECKS:
+        return checked_at
+    _stop_from_kernel()  # type: ignore[call-arg]
+    return work
+
+
+@intrinsic
+def _stop_from_kernel(typing_context: Any) -> tuple[Any, Callable[..., Any]]:
+    """Call `stop_if_abandoned` with the GIL. Entering any Python function also lets Python raise KeyboardInterrupt."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        module = python.import_module(context.insert_const_string(builder.module, __name__))
+        result = python.call_method(module, stop_if_abandoned.__name__)
+        python.decref(module)
+        python.decref(result)
+        python.gil_release(gil)
+        with builder.if_then(cgutils.is_null(builder, result), likely=False):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return numba.void(), generate
