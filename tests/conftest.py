@@ -1,3 +1,4 @@
+import math
 import os
 from pathlib import Path
 
@@ -10,6 +11,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def no_lines_of_progress(monkeypatch):
+    """They appear by the clock, so what a command prints would depend on the machine and on what is compiled."""
+    monkeypatch.setattr("netfray.cli.console.LINE_DELAY", math.inf)
 
 
 @pytest.fixture(scope="session")

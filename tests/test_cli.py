@@ -314,7 +314,7 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
     command = ["netfray", "attack", "bundled:cond-mat", "--by", "betweenness", "-o", tmp_path / "c.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert "16,726 nodes" in process.stderr.readline()
-        assert re.match(r"betweenness attack: \d+%", process.stderr.readline())
+        assert any(re.match(r"betweenness attack: \d+%, .* so far, about .* left", line) for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
     assert not list(tmp_path.iterdir())

@@ -57,8 +57,11 @@ class Progress:
                 self._listener(self._stage, self.done / self.total if self.done < self.total else 1.0)
 
     @contextmanager
-    def part(self, amount: float = 1, stage: str = "") -> Iterator[None]:
-        """The work inside counts as this much of the total. The user sees the name of the outermost named stage."""
+    def part(self, amount: float = 1, stage: str = "", at_most: bool = False) -> Iterator[None]:
+        """The work inside counts as this much of the total. The user sees the name of the outermost named stage.
+
+        With `at_most`, it counts only as far as its own progress gets, and later parts can share what is `left`.
+        """
         counted = 0.0
 
         def count(inner_stage: str, fraction: float) -> None:
@@ -71,7 +74,8 @@ class Progress:
         count("", 0)
         with listening(count if self._listener else None):
             yield
-        count("", 1)
+        if not at_most:
+            count("", 1)
 
 
 def counting[T](items: Iterable[T], total: float | None = None) -> Iterator[T]:

@@ -14,6 +14,7 @@ from netfray.networks.labels import places_in
 from netfray.networks.metrics.lengths import relative_cost
 from netfray.networks.metrics.structure import efficiency
 from netfray.networks.network import Network
+from netfray.progress import Progress
 
 EVERY_TWENTIETH = np.linspace(0, 1, 21)
 # Points times nodes times (nodes + edges): about a day on one core.
@@ -54,9 +55,15 @@ class Damage:
 
     @property
     def driver_nodes(self) -> np.ndarray:
-        if self.of_edges:
-            return np.array([self._drivers_without_links(order) for order in self.orders])
-        return np.array([drivers_along(self.net, order, of_edges=False) for order in self.orders])
+        counts, progress = [], Progress(len(self.orders))
+        for order in self.orders:
+            with progress.part():
+                counts.append(
+                    self._drivers_without_links(order)
+                    if self.of_edges
+                    else drivers_along(self.net, order, of_edges=False)
+                )
+        return np.array(counts)
 
     def _drivers_without_links(self, order: np.ndarray) -> np.ndarray:
         """A pair of nodes stays adjacent until the last of its links is removed."""
@@ -73,10 +80,15 @@ class Damage:
         values = np.full((runs, len(self.nodes_left)), np.nan)
         steps = steps_at(self.points, items, values.shape[1])
         require_efficiency_within_reach(self.net, len(steps))
+        works = (items + 1.0 - steps) ** 2
+        progress = Progress(runs * works.sum())
         for run in range(runs):
-            for step in steps:
+            for step, work in zip(steps, works, strict=True):
                 left = self.orders[run, step:]
-                values[run, step] = efficiency(self.net, links=left) if self.of_edges else efficiency(self.net, left)
+                with progress.part(work):
+                    values[run, step] = (
+                        efficiency(self.net, links=left) if self.of_edges else efficiency(self.net, left)
+                    )
         return values
 
 

@@ -1,6 +1,6 @@
 """The measures of what is left of a network."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
+from netfray.progress import Progress
 
 
 class States(Protocol):
@@ -88,6 +89,16 @@ MEASURES: dict[str, Callable[[States], np.ndarray]] = {
     "efficiency": efficiency,
     "surviving": surviving,
 }
+COSTLY_MEASURES = ("controllability", "efficiency")  # the others take linear time
+
+
+def measure_all(states: States, names: Collection[str]) -> dict[str, np.ndarray]:
+    """The values of each of these measures. The costly ones share the progress equally."""
+    values, progress = {}, Progress(total=sum(name in COSTLY_MEASURES for name in names) or 1)
+    for name in names:
+        with progress.part(1 if name in COSTLY_MEASURES else 0):
+            values[name] = MEASURES[name](states)
+    return values
 
 
 def chosen_measures(names: str | Iterable[str]) -> dict[str, Callable[[States], np.ndarray]]:

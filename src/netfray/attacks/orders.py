@@ -23,6 +23,7 @@ from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.networks.roles import link_values
 from netfray.networks.ties import rank_with_ties
+from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
 
 type Sampler = Callable[[np.ndarray], np.ndarray]
@@ -194,7 +195,11 @@ def removal_order(
     array(['c', 'a', 'b'], dtype=object)
     """
     naming, seeds = Naming(net), run_seeds(seed, 1)
-    [order] = plan_any_attack(naming, by, Options(recalculate, batch, sources))(seeds)
+    progress = Progress(total=1)
+    with progress.part(at_most=True):  # the removals up to the first tie, which may be none or all
+        sample = plan_any_attack(naming, by, Options(recalculate, batch, sources))
+    with progress.part(progress.left):
+        [order] = sample(seeds)
     if isinstance(by, str) and ATTACKS[by].of_edges:
         return naming.links(order)
     return naming.nodes(order)

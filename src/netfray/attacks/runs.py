@@ -9,10 +9,12 @@ from netfray.attacks.damage import EVERY_TWENTIETH, Damage
 from netfray.attacks.orders import Sampler
 from netfray.compute import in_parts
 from netfray.networks.network import Network
+from netfray.progress import Progress
 
 # Nodes and edges that one block visits: enough to hide the interpreter's share of the work.
 BLOCK_SIZE = 250_000
 LEAST_BLOCKS = 8
+ORDERING_SHARE = 0.97  # of the time, if finding the order is slow enough to report progress; measuring takes the rest
 
 # No measure scatters by more than 0.5, so 1,000 runs keep the standard error under 0.016; it is mostly under 0.005.
 STABLE_RUNS = (1000, 500, 200, 100, 50, 20, 10)
@@ -50,7 +52,11 @@ def over_runs[R](
     firsts = range(0, len(seeds), block)
 
     def evaluate_block(first: int) -> R:
-        return evaluate(Damage(net, sample(seeds[first : first + block]), of_edges, points))
+        progress = Progress(total=1)
+        with progress.part(ORDERING_SHARE, at_most=True):
+            orders = sample(seeds[first : first + block])
+        with progress.part(progress.left):
+            return evaluate(Damage(net, orders, of_edges, points))
 
     return in_parts(evaluate_block, firsts)
 

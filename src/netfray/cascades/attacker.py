@@ -10,8 +10,9 @@ from netfray.attacks import greedy
 from netfray.attacks.orders import ATTACKS, Options, Sampler, plan_any_attack, require_within
 from netfray.attacks.own_scores import are_scores
 from netfray.cascades.losses import Left, Loss
-from netfray.cascades.mechanism import NEVER, Cascade, Timeline
+from netfray.cascades.mechanism import NEVER, Cascade, Timeline, share_of_attack_done
 from netfray.cascades.scope import Scope
+from netfray.compute import stop_if_abandoned
 from netfray.errors import option, require_count
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.editing import without
@@ -98,7 +99,7 @@ def _run_by_ranking_anew(
     require_within(MAX_RANKING_WORK, work, "recalculations * (nodes + edges)", advice)
 
     order: list[int] = []
-    timeline, progress = Timeline.starting_from(left), Progress(int(items))
+    timeline, progress = Timeline.starting_from(left), Progress(total=1)
     while (standing := left.of(of_edges) & may_go).any():
         if left.links.any() or callable(by):
             ranking = _ranking(naming, by, options, left, of_edges, rng)
@@ -110,7 +111,8 @@ def _run_by_ranking_anew(
                 order.append(item)
                 left = cascade.after(Loss.of(of_edges, [item]), left)
                 timeline.record(len(order), left)
-        progress.reach(int(items - np.count_nonzero(left.of(of_edges) & may_go)))
+        progress.reach(share_of_attack_done(left))
+        stop_if_abandoned()
     return Run(np.array(order, np.int64), timeline)
 
 

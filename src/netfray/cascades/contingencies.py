@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from netfray.attacks.measures import MEASURES
+from netfray.attacks.measures import measure_all
 from netfray.cascades.aftermath import after_each
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.losses import measures_for
@@ -15,6 +15,7 @@ from netfray.errors import choose
 from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
 from netfray.networks.tables import link_names
+from netfray.progress import Progress
 
 KINDS = {"nodes": False, "edges": True}  # whether the losses are links
 # The columns that rank the losses, the most telling first, each with whether less is worse.
@@ -73,15 +74,17 @@ def contingencies(
     2      c      d  0.500000         2.0
     """
     naming, of_edges = Naming(net), choose("kind of loss", each, KINDS)
+    progress = Progress(total=1)
     model = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
     items = naming.net.num_links if of_edges else naming.net.num_nodes
     names = measures_for(naming.net, items, measures, None if model is None else model.measure)
     failures: dict[str, np.ndarray] = {}
-    if model is None:
-        states = SingleLosses(naming.net, of_edges)
-        values = {name: MEASURES[name](states)[0] for name in names}
-    else:
-        values, failures = after_each(model, of_edges, np.arange(items), names)
+    with progress.part():
+        if model is None:
+            states = SingleLosses(naming.net, of_edges)
+            values = {name: rows[0] for name, rows in measure_all(states, names).items()}
+        else:
+            values, failures = after_each(model, of_edges, np.arange(items), names)
     table = item_names(naming, of_edges).assign(**failures, **{name: row[1:] for name, row in values.items()})
     leading = [model.measure] if model is not None and model.measure in values else []
     ranking = list(dict.fromkeys(name for name in [*leading, *RANKED_BY] if name in table))

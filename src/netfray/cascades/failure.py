@@ -6,20 +6,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netfray.attacks.measures import MEASURES
+from netfray.attacks.measures import COSTLY_MEASURES, MEASURES, measure_all
 from netfray.cascades.aftermath import CascadingDamage
 from netfray.cascades.attacker import NoCascade
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.cutting_off import cut_off_nodes, shares_served, steps_of_cutting_off
-from netfray.cascades.losses import COSTLY_MEASURES, Loss, Losses, measures_for
+from netfray.cascades.losses import Loss, Losses, measures_for
 from netfray.cascades.mechanism import NEVER, Cascade, Settings, Timeline
 from netfray.networks.convert import NetworkLike
 from netfray.networks.geometry import nodes_within
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
 from netfray.networks.tables import link_names
+from netfray.progress import Progress
 
 REMOVAL_STEP = 1  # in the timeline of one loss; it is round 0
+# A load cascade takes a pass over the network before the failure, and one for each of its few rounds.
+INTACT_SHARE, ROUNDS_SHARE = 0.25, 0.95  # of the time, and of the time after the first pass
 
 
 class Outcome(NamedTuple):
@@ -117,13 +120,17 @@ def fail(
     0.5 ['working', 'working', 'removed', 'cut_off']
     """
     naming, settings = Naming(net), Settings(tolerance, capacity, provider, needs, layer)
-    model = cascade_on(naming, cascade, settings) or NoCascade(naming, settings)
+    progress = Progress(total=1)
+    with progress.part(INTACT_SHARE, at_most=True):
+        model = cascade_on(naming, cascade, settings) or NoCascade(naming, settings)
     network = naming.net
-    timeline = _timeline(model, _loss(naming, nodes, edges, within))
+    with progress.part(progress.left * ROUNDS_SHARE, at_most=True):
+        timeline = _timeline(model, _loss(naming, nodes, edges, within))
     left = timeline.left
     states = Losses(network, [model.intact.lost_until(network, left)], model.intact, model.counted)
     names = measures_for(network, 1, measures, model.measure if cascade else None)
-    values = pd.DataFrame({name: MEASURES[name](states)[0] for name in names}, [0, 1])
+    with progress.part(progress.left):
+        values = pd.DataFrame({name: rows[0] for name, rows in measure_all(states, names).items()}, [0, 1])
     before, after = states.component_of
     is_cut_off = cut_off_nodes(network, before, after)
     if model.measure == "surviving":  # a node that has its providers lives, whatever else it is connected to

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from netfray.attacks.control import driver_nodes, require_controllability_within_reach
 from netfray.attacks.damage import require_efficiency_within_reach
-from netfray.attacks.measures import MEASURES, chosen_measures
+from netfray.attacks.measures import COSTLY_MEASURES, MEASURES, chosen_measures
 from netfray.attacks.percolation import Components
 from netfray.attacks.served import share_of_demand
 from netfray.compute import in_parts, kernel
@@ -23,7 +23,7 @@ NONE = np.empty(0, np.int64)
 # Efficiency and controllability need a computation of their own for each loss. By default they are measured only if
 # that takes a few seconds at most: if losses * nodes * (nodes + edges) is no more than this.
 AFFORDABLE_WORK = 200_000_000
-COSTLY_MEASURES = ("controllability", "efficiency")
+
 # Under a cascade the components need one too. That takes a few seconds up to this value of losses * (nodes + edges).
 AFFORDABLE_COMPONENTS = 500_000_000
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -13,9 +13,11 @@ from netfray.cascades.losses import Left, Loss
 from netfray.compute import in_parallel, stop_if_abandoned
 from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
+from netfray.progress import Progress
 
 NEVER = np.iinfo(np.int32).max
 WORK_PER_CALL, WORK_PER_SIZE = 3e4, 10  # for a few rounds that each pass over the network
+ROUND_SHARE = 0.4  # of the time left, as a guess: how many rounds will follow is not known, but they get cheaper
 
 
 class Settings(NamedTuple):
@@ -119,7 +121,12 @@ class Cascade(ABC):
     def by_round(self, left: Left) -> Timeline:
         """The round in which each node and link fails. What is not `left` is lost at step 0."""
         timeline = Timeline.starting_from(left)
-        for number, state in enumerate(self.rounds(left), start=1):
+        progress, rounds = Progress(total=1), self.rounds(left)
+        for number in count(1):
+            with progress.part(progress.left * ROUND_SHARE):
+                state = next(rounds, None)
+            if state is None:
+                break
             timeline.record(number, state)
         return timeline
 
@@ -157,11 +164,13 @@ class Cascade(ABC):
         To remove what has already failed changes nothing.
         """
         left = self.intact
-        timeline = Timeline.starting_from(left)
+        timeline, progress = Timeline.starting_from(left), Progress(total=1)
         for step, item in enumerate(order, start=1):
             if left.of(of_edges)[item]:
                 left = self.after(Loss.of(of_edges, [item]), left)
                 timeline.record(step, left)
+                progress.reach(share_of_attack_done(left))
+                stop_if_abandoned()
         return timeline
 
     def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray | None:
@@ -171,3 +180,9 @@ class Cascade(ABC):
         The order ends when none of those is left. Degrees are as in `Network.degrees`.
         """
         return None
+
+
+def share_of_attack_done(left: Left) -> float:
+    """How much of its time an attack with cascades has taken. A step costs about the square of the links left."""
+    links_left = int(np.count_nonzero(left.links)) / max(1, len(left.links))
+    return 1 - links_left**3

@@ -1,6 +1,7 @@
 """Attack curves and robustness scores as tables."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from netfray.attacks.control import require_controllability_within_reach
 from netfray.attacks.damage import Damage, checked_points
-from netfray.attacks.measures import States, chosen_measures
-from netfray.attacks.orders import Options, plan_any_attack, run_seeds
+from netfray.attacks.measures import States, chosen_measures, measure_all
+from netfray.attacks.orders import Options, Sampler, plan_any_attack, run_seeds
 from netfray.attacks.own_scores import Scorer, Scores
-from netfray.attacks.runs import Moments, over_runs
+from netfray.attacks.runs import ORDERING_SHARE, Moments, over_runs
 from netfray.attacks.scores import curve_table, extinction_scores, robustness_scores, score_table
 from netfray.cascades.aftermath import CascadingDamage
 from netfray.cascades.attacker import NoCascade, Run, plan_runs
@@ -24,7 +25,9 @@ from netfray.errors import InputError, choose
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
+from netfray.networks.network import Network
 from netfray.networks.roles import require_supply
+from netfray.progress import Progress
 from netfray.seeds import Seed
 
 type By = str | Scores | Scorer | Nodes | Edges
@@ -115,6 +118,7 @@ def simulate(
     >>> print(result.order[:2], round(result.summary.R, 3))
     [33  0] 0.131
     """
+    progress = Progress(total=1)
     naming, seeds, fractions = Naming(net), run_seeds(seed, runs), checked_points(points)
     settings = Settings(tolerance, capacity, provider, needs, layer)
     model, options = cascade_on(naming, cascade, settings), Options(recalculate, batch, sources)
@@ -130,22 +134,24 @@ def simulate(
         seeds = seeds[:1]
 
     def evaluate(order: np.ndarray, states: States) -> Block:
-        values = {name: function(states)[:, : scope.removals + 1] for name, function in functions.items()}
+        values = {name: rows[:, : scope.removals + 1] for name, rows in measure_all(states, functions).items()}
         values |= robustness_scores(states, scope.items, scope.removals, share)
         if model is not None and model.measure == "surviving":
             values |= extinction_scores(states, scope.items, scope.removals)
         return order, {name: Moments.of(rows) for name, rows in values.items()}
 
-    if model is None and among is None:
-        blocks = _plain_runs(evaluate, naming, by, options, scope, seeds, fractions)
-    else:
-        follower = model or NoCascade(naming, settings)
-        blocks = _cascading_runs(
-            evaluate, follower, plan_runs(naming, by, options, follower, scope), scope, seeds, fractions
-        )
-    first_order, totals = next(blocks)
-    for _, block in blocks:
-        totals = {name: totals[name].merge(block[name]) for name in totals}
+    # Planning does the work that all runs share, such as the removals up to the first tie.
+    with progress.part(ORDERING_SHARE, at_most=True):
+        if model is None and among is None:
+            make_runs = partial(_plain_runs, naming.net, _sampler(naming, by, options, scope))
+        else:
+            follower = model or NoCascade(naming, settings)
+            make_runs = partial(_cascading_runs, follower, plan_runs(naming, by, options, follower, scope))
+    with progress.part(progress.left):
+        blocks = make_runs(evaluate, scope, seeds, fractions)
+        first_order, totals = next(blocks)
+        for _, block in blocks:
+            totals = {name: totals[name].merge(block[name]) for name in totals}
 
     curves = {name: totals.pop(name) for name in functions}
     named = naming.links if scope.of_edges else naming.nodes
@@ -284,26 +290,32 @@ def _default_measures(cascade: str | None) -> list[str]:
     return list(dict.fromkeys([choose("cascade", cascade, CASCADES).measure, *DEFAULT_MEASURES]))
 
 
+def _sampler(naming: Naming, by: By, options: Options, scope: Scope) -> Sampler:
+    own_order = scope.own_order
+    return plan_any_attack(naming, by, options) if own_order is None else lambda _: own_order[None]
+
+
 def _plain_runs(
-    evaluate: Evaluate, naming: Naming, by: By, options: Options, scope: Scope, seeds: np.ndarray, points: np.ndarray
+    net: Network, sample: Sampler, evaluate: Evaluate, scope: Scope, seeds: np.ndarray, points: np.ndarray
 ) -> Iterator[Block]:
     """Many runs at a time."""
-    own_order = scope.own_order
-    sample = plan_any_attack(naming, by, options) if own_order is None else lambda _: own_order[None]
 
     def evaluate_block(damage: Damage) -> Block:
         return evaluate(damage.orders[0, : scope.removals], damage)
 
-    return over_runs(evaluate_block, naming.net, sample, seeds, scope.of_edges, points)
+    return over_runs(evaluate_block, net, sample, seeds, scope.of_edges, points)
 
 
 def _cascading_runs(
-    evaluate: Evaluate, cascade: Cascade, run: Callable[[int], Run], scope: Scope, seeds: np.ndarray, points: np.ndarray
+    cascade: Cascade, run: Callable[[int], Run], evaluate: Evaluate, scope: Scope, seeds: np.ndarray, points: np.ndarray
 ) -> Iterator[Block]:
     """One run at a time."""
 
     def evaluate_run(seed: int) -> Block:
-        order, timeline = run(seed)
-        return evaluate(order, CascadingDamage(cascade, timeline, scope.items, scope.steps, points))
+        progress = Progress(total=1)
+        with progress.part(ORDERING_SHARE, at_most=True):
+            order, timeline = run(seed)
+        with progress.part(progress.left):
+            return evaluate(order, CascadingDamage(cascade, timeline, scope.items, scope.steps, points))
 
     return in_parts(evaluate_run, seeds)

@@ -12,10 +12,13 @@ from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose, option
 from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
+from netfray.progress import Progress
 
 TOLERANCES = (0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5)
 FALLING_MEASURES = dict.fromkeys(["served", "largest_component", "pairs", "surviving", "efficiency"])
 ROUNDING = 1e-9
+# Of the time left, the lowest tolerance that remains takes at least this share, since its cascades are the longest.
+FIRST_TOLERANCE_SHARE = 0.4
 
 
 def tolerance_sweep(
@@ -64,9 +67,12 @@ def tolerance_sweep(
 
     rows, worst_items = [], []
     left, spreading = np.empty(len(names)), np.arange(len(names))
-    for tolerance, model in _models(naming, cascade, tolerances).items():
+    progress = Progress(total=1)
+    models = _models(naming, cascade, tolerances)
+    for done, (tolerance, model) in enumerate(models.items()):
         # A failure that overloads nothing at one tolerance overloads nothing at a higher one.
-        values, failures = after_each(model, of_edges, spreading, [measure])
+        with progress.part(progress.left * max(FIRST_TOLERANCE_SHARE, 1 / (len(models) - done))):
+            values, failures = after_each(model, of_edges, spreading, [measure])
         left[spreading] = values[measure][1:]
         spreading = spreading[sum(failures.values()) > 0]
         rows.append((tolerance, left.min(), left.mean(), len(spreading)))

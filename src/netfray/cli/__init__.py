@@ -35,7 +35,8 @@ BAD_INPUT_STATUS = 2
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for a running kernel
-    logging.basicConfig(format="%(message)s")
+    # This handler looks sys.stderr up for each message, which puts the message above a progress bar.
+    logging.basicConfig(format="%(message)s", handlers=[logging.lastResort])  # type: ignore[list-item]
     arguments = sys.argv[1:] or ["--help"]
     try:
         with naming_flags():

@@ -146,7 +146,7 @@ def command(
         with progress.part(stage=f"{attack} attack"):
             return run(name, attack)
 
-    with showing_progress():
+    with showing_progress("attacking"):
         progress = Progress(len(jobs))
         # The cores go to the networks if there are several, and else to the runs and sources of each attack.
         results = list(in_parallel(run_as_part, jobs) if len(networks) > 1 else map(run_as_part, jobs))

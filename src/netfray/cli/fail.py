@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from typer import Context, Option
 
-from netfray.attacks.measures import MEASURES
+from netfray.attacks.measures import COSTLY_MEASURES, MEASURES
 from netfray.cascades.contingencies import KINDS, contingencies
 from netfray.cascades.failure import Outcome, fail
-from netfray.cascades.losses import COSTLY_MEASURES
 from netfray.cascades.sweep import TOLERANCES, tolerance_sweep
 from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, cascade_keywords
 from netfray.cli.console import print_json, showing_progress
@@ -107,7 +106,7 @@ def command(
     )
 
     if each and cascade and sweep:
-        with showing_progress():
+        with showing_progress("trying each loss"):
             table = tolerance_sweep(
                 net, each.lower(), tolerances or TOLERANCES, cascade=cascade, measure=measures[0] if measures else None
             )
@@ -115,14 +114,14 @@ def command(
             draw_sweep(plot, name, table)
         _show_table(table, output, as_json, print_sweep)
     elif each:
-        with showing_progress():
+        with showing_progress("trying each loss"):
             table = contingencies(net, each.lower(), measures, **keywords)
         _show_table(table, output, as_json, partial(print_contingencies, each=each.lower()))
         if not as_json:
             _note_left_out(table.attrs["intact"], measures)
     else:
         nodes, links = _what_fails(net, node or [], edge or [], listed)
-        with showing_progress():
+        with showing_progress("following the failure"):
             outcome = fail(net, nodes, links, within=circle, measures=measures, **keywords)  # type: ignore[arg-type]
         if output:
             write_csv(outcome.nodes, output)

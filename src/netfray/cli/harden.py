@@ -70,7 +70,7 @@ def command(
     check_outputs(output, *_files_saved(save), plot=plot, inputs=[*source.paths, candidates, pinned])
     swaps = _swaps_asked(rewire)
     name, net = source.read_one()
-    with showing_progress():
+    with showing_progress("hardening"):
         plan = harden(
             net,
             add=add,

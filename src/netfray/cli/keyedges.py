@@ -74,7 +74,9 @@ def command(
     seed = whole_seed(seed)
     name, net = source.read_one()
     naming = Naming(net)
-    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
+    settings = Settings(tolerance, capacity, provider, needs, read_layer(source, layer))
+    with showing_progress("intact loads"):
+        cascading = cascade_on(naming, cascade, settings)
     protected = links_named(net, protect or [])
     if protect_from:
         protected = np.append(protected, read_list(protect_from, net, of_links=True))
@@ -84,7 +86,7 @@ def command(
     goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     starts = [problem.completed(naming.link_indices(read_list(start, net, of_links=True)))] if start else []
 
-    with showing_progress():
+    with showing_progress("searching"):
         chosen, figures, standings = find(problem, goal, cascading, "search", effort, seed, starts)
     table = link_table(naming, problem, chosen, figures).drop(columns="edge")
     result = Result(name, problem, goal, table, standings)

@@ -76,7 +76,9 @@ def command(
     seed = whole_seed(seed)
     name, net = source.read_one()
     naming = Naming(net)
-    cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, read_layer(source, layer)))
+    settings = Settings(tolerance, capacity, provider, needs, read_layer(source, layer))
+    with showing_progress("intact loads"):
+        cascading = cascade_on(naming, cascade, settings)
     protected = [label.strip() for label in protect or []]
     if protect_from:
         protected += list(net.labels[read_list(protect_from, net, of_links=False)])
@@ -86,8 +88,9 @@ def command(
     goal = goal_of(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
     first = start if start is None or start == "dmgcn" else read_list(Path(start), net, of_links=False)
 
-    with showing_progress():
+    with showing_progress("ranking by DMGCN"):
         starts = node_starts(naming, problem, method, first, model, seed, has_cascade=cascade is not None)
+    with showing_progress("searching"):
         chosen, figures, standings = find(problem, goal, cascading, method, effort, seed, starts)
     table = node_table(naming, problem, chosen, figures).drop(columns="node")
     result = Result(name, problem, goal, table, standings)

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from netfray.cli.console import showing_progress
 from netfray.errors import InputError, as_flag
 from netfray.formats.catalogue import FORMATS
 from netfray.formats.reading import read_collection
@@ -63,7 +64,17 @@ class NetworkFile:
 
     def read_all(self) -> dict[str, Network]:
         """The networks of a collection, or the only one of a file, by name."""
-        networks = dict(
+        with showing_progress("reading"):
+            networks = self._read()
+        if not self.largest_component:
+            return networks
+        kept = {name: net.largest_component() for name, net in networks.items()}
+        before, after = (sum(net.num_nodes for net in group.values()) for group in (networks, kept))
+        print(f"Kept the largest component: {after:,} of {before:,} nodes.", file=sys.stderr)
+        return kept
+
+    def _read(self) -> dict[str, Network]:
+        return dict(
             read_collection(
                 self.file,
                 self.directed,
@@ -87,12 +98,6 @@ class NetworkFile:
                 position=_two_names("--position", self.position),
             )
         )
-        if not self.largest_component:
-            return networks
-        kept = {name: net.largest_component() for name, net in networks.items()}
-        before, after = (sum(net.num_nodes for net in group.values()) for group in (networks, kept))
-        print(f"Kept the largest component: {after:,} of {before:,} nodes.", file=sys.stderr)
-        return kept
 
     def read_one(self) -> tuple[str, Network]:
         return pick_part("networks", self.read_all(), None)

@@ -38,9 +38,9 @@ def command(
 ) -> None:
     source: NetworkFile = context.obj
     check_outputs(output, plot=plot, inputs=source.paths)
-    with showing_progress():
-        networks = source.read_all()
-        require_room_in(plot, len(networks))
+    networks = source.read_all()
+    require_room_in(plot, len(networks))
+    with showing_progress("predicting"):
         curves = _predict_all(networks, by, measure, model, source)
     first_curve = next(iter(curves.values()))
     # Connectivity climbs back to 1 as the last nodes go, so it is shown only if it was asked for.

@@ -15,6 +15,7 @@ from netfray.errors import as_flag
 from netfray.formats.outputs import check_outputs
 from netfray.formats.remarks import collected_remarks
 from netfray.networks.naming import Naming
+from netfray.progress import Progress
 from netfray.reports.assessment.analysis import assess
 from netfray.reports.page.writing import Origin, write_page
 from netfray.seeds import whole_seed
@@ -26,6 +27,7 @@ EXAMPLES = [
     "netfray report case118.m --cascade power",
 ]
 LINE_WIDTH = 100
+DRAWING_SHARE = 0.1  # of the time, on the bundled networks
 
 
 def command(
@@ -53,8 +55,12 @@ def command(
     flags = {"title": title, "cascade": cascade, **settings._asdict(), "layer": layer, "seed": seed}
     typed = " ".join(as_flag(flag, value) for flag, value in flags.items() if value is not None)
     origin = Origin(title or Path(name).name, f"netfray report {source.as_typed()} {typed}", reading)
-    with showing_progress():
-        sentences = write_page(assess(Naming(net).net, seed, cascade, settings), output, origin, seed, plot)
+    with showing_progress("assessing"):
+        progress = Progress(total=1)
+        with progress.part(1 - DRAWING_SHARE):
+            assessment = assess(Naming(net).net, seed, cascade, settings)
+        with progress.part(DRAWING_SHARE, "drawing the page"):
+            sentences = write_page(assessment, output, origin, seed, plot)
     for sentence in sentences:
         print(textwrap.fill(sentence, LINE_WIDTH, initial_indent="- ", subsequent_indent="  "))
     print(f"\nThe page is in {output}.")

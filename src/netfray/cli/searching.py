@@ -13,12 +13,13 @@ from netfray.cli.flags import one_of
 from netfray.cli.outputs import draw
 from netfray.errors import InputError
 from netfray.formats.spreadsheets import write_csv
-from netfray.keynodes.comparison import Standing, curve_table, random_standing, rival_orders
+from netfray.keynodes.comparison import Standing, curve_table, random_standing, rival_orders, rivals_work
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import CASCADE_OBJECTIVES, OBJECTIVES, Problem
 from netfray.keynodes.ranking import figures_of
-from netfray.keynodes.solving import solve
+from netfray.keynodes.solving import solve, solving_work
 from netfray.keynodes.triggers.driver import Finding, find_triggers
+from netfray.progress import Progress
 
 Objective = Annotated[
     str | None,
@@ -70,11 +71,14 @@ def find(
     """The method's choice, and how it and each rival do."""
     if cascade is not None:
         return find_triggers(cascade, problem, goal.budget, effort, seed, starts)
-    orders, random = rival_orders(problem, seed, goal.budget), random_standing(problem, goal, seed)
+    progress = Progress(rivals_work(problem) + (0 if method == "dmgcn" else solving_work(problem, goal, effort)))
+    with progress.part(rivals_work(problem), "rival attacks"):
+        orders, random = rival_orders(problem, seed, goal.budget), random_standing(problem, goal, seed)
     if method == "dmgcn":
         chosen = goal.removals(problem, starts[0])
     else:
-        chosen = solve(problem, goal, effort, seed, starts, [*orders.values(), random.order])
+        with progress.part(progress.left, "searching"):
+            chosen = solve(problem, goal, effort, seed, starts, [*orders.values(), random.order])
     figures, order = figures_of(problem, goal, chosen), problem.completed(chosen)
     own = Standing(order, figures.attrs["score"], curve_table(problem, order)[: len(chosen) + 1])
     rivals = {name: Standing.of(problem, goal, order) for name, order in orders.items()}

@@ -14,16 +14,19 @@ from netfray.attacks.runs import stable_runs
 from netfray.compute import in_parallel
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import ROUNDING, Problem
+from netfray.keynodes.search.driver import standard_work
 from netfray.keynodes.search.greedy_served import greedy_order
 from netfray.networks.metrics.betweenness import betweenness
 from netfray.networks.metrics.lengths import per_entry, relative_cost
 from netfray.networks.network import Network
+from netfray.progress import Progress
 
 EXACT_BETWEENNESS = 3e9  # connected pairs times edges per node, summed over the attack: up to some fifteen seconds
 RECALCULATED_SIZE, SOURCES = 400_000, 256  # with more nodes + edges, the intact network is ranked once
 RECALCULATED_SQUARED_DEGREES = 2e8  # edge_degree's work is their sum; with more, it ranks the intact network
 # Sampled betweenness of links is recalculated from this many sources, as often as a few seconds allow.
 LINK_SOURCES, RECALCULATIONS_TIMES_SIZE = 32, 1e7
+RIVALS_SHARE = 0.3  # of a search's time, on the bundled networks
 
 
 class Standing(NamedTuple):
@@ -44,13 +47,19 @@ class Standing(NamedTuple):
         return _left_at(spent, left, fractions)
 
 
+def rivals_work(problem: Problem) -> float:
+    """A rough guess at what `rival_orders` costs, in the search's unit of work."""
+    return RIVALS_SHARE * standard_work(problem, has_budget=False)
+
+
 def rival_orders(problem: Problem, seed: int, budget: float | None = None, effort: float = 1) -> dict[str, np.ndarray]:
     """One run of each. Under an `effort` of 1, exact betweenness may take only that share of its usual time."""
     prefix = "edge_" if problem.is_about_links else ""
+    progress = Progress(total=1)
     orders = {f"{prefix}degree": degree_order(problem, seed)}
-    order, is_exact = betweenness_order(
-        problem.network, problem.is_about_links, seed, EXACT_BETWEENNESS * min(1, effort)
-    )
+    with progress.part():
+        most_work = EXACT_BETWEENNESS * min(1, effort)
+        order, is_exact = betweenness_order(problem.network, problem.is_about_links, seed, most_work)
     orders[f"{prefix}betweenness" if is_exact else f"sampled_{prefix}betweenness"] = order
     if problem.objective == "served":
         orders["greedy"] = greedy_order(problem, budget)

@@ -9,17 +9,18 @@ from netfray.attacks.own_orders import read_own_order
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.errors import InputError, choose
-from netfray.keynodes.comparison import rival_orders
+from netfray.keynodes.comparison import rival_orders, rivals_work
 from netfray.keynodes.effects import lost_alone, regained_by_sparing
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.posing import Costs, link_problem, node_problem
 from netfray.keynodes.problem import Problem
-from netfray.keynodes.solving import check_effort, solve
+from netfray.keynodes.solving import check_effort, solve, solving_work
 from netfray.keynodes.triggers.driver import find_triggers
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
 from netfray.networks.tables import link_names
+from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
 
 METHODS = {"search": "a direct search", "dmgcn": "a graph network trained by Q-learning"}
@@ -181,7 +182,11 @@ def _search(
     if cascade is not None:
         chosen, figures, _ = find_triggers(cascade, problem, goal.budget, effort, seed, starts)
         return chosen, figures
-    chosen = solve(problem, goal, effort, seed, starts, rival_orders(problem, seed, goal.budget, effort).values())
+    progress = Progress(rivals_work(problem) + solving_work(problem, goal, effort))
+    with progress.part(rivals_work(problem), "rival attacks"):
+        rivals = rival_orders(problem, seed, goal.budget, effort)
+    with progress.part(progress.left, "searching"):
+        chosen = solve(problem, goal, effort, seed, starts, rivals.values())
     return chosen, figures_of(problem, goal, chosen)
 
 

@@ -13,6 +13,7 @@ from netfray.keynodes.search.driver import search_order, search_set, standard_wo
 from netfray.keynodes.search.links.driver import search_link_order, search_link_set, search_link_target, useful_links
 from netfray.keynodes.search.served import served_order, served_set
 from netfray.keynodes.search.target import target_set
+from netfray.progress import Progress
 
 MAX_EFFORT = 10_000
 SECOND_SEARCH_SHARE = 0.25  # of the effort, to improve on a rival that beat the first search
@@ -34,10 +35,13 @@ def solve(
     The search begins from `starts`. It begins again from a rival only if that turns out to be better.
     """
     rivals, score = [*starts, *rivals], partial(goal.score, problem)
+    progress = Progress(total=1)
     if goal.largest is not None:
-        whole_order = solve(problem, Goal(), effort, seed, starts, rivals)
+        with progress.part(0.5):  # the two searches get the same work
+            whole_order = solve(problem, Goal(), effort, seed, starts, rivals)
         starts = [problem.completed(whole_order), *starts]
-    chosen = _search(problem, goal, effort, seed, starts)
+    with progress.part(progress.left):
+        chosen = _search(problem, goal, effort, seed, starts)
     best_rival = min(rivals, key=lambda order: score(goal.removals(problem, order)))
     rivals_choice = goal.removals(problem, best_rival)
     if score(rivals_choice) < score(chosen):
@@ -47,6 +51,13 @@ def solve(
     if problem.is_about_links and problem.has_costs and not goal.is_whole_order:
         return useful_links(problem, chosen)
     return chosen
+
+
+def solving_work(problem: Problem, goal: Goal, effort: float) -> float:
+    """The links that `solve` visits, as a rule."""
+    searches = 1 if goal.largest is None else 2
+    is_set_of_nodes = goal.budget is not None and problem.objective != "served" and not problem.is_about_links
+    return searches * effort * standard_work(problem, has_budget=is_set_of_nodes)
 
 
 def _search(problem: Problem, goal: Goal, effort: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:

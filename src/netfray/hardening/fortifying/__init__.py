@@ -13,6 +13,7 @@ from netfray.hardening.sparing import NOTHING
 from netfray.hardening.threat import Threat
 from netfray.keynodes.problem import Problem
 from netfray.networks.network import Network
+from netfray.progress import Progress
 
 # The work at effort 1, in links visited: some 45 s of one core at 1,000 nodes. A size is nodes + links.
 WORK_PER_ROOT_OF_SIZE = 2.2e8
@@ -37,13 +38,18 @@ def choose_fortified(net: Network, threat: Threat, count: int, effort: float, se
     attacker = Attacker.within(threat, net, max(ATTACK_SHARE * work, LEAST_ATTACK_WORK * size * min(1, effort)))
     attacker = attacker._replace(runs=min(attacker.runs, MOST_TURN_RUNS))
 
+    progress = Progress(total=1 + FINAL_SHARE)  # putting the set in order takes as long as the final
     opening = contest.attack(Attacker.within(threat, net, OPENING_SHARE * work), NOTHING, seed)
     contest.learn([], [opening])
+    progress.advance(OPENING_SHARE)
     if can_enumerate(contest, attacker, count, TURNS_SHARE * work):
-        best = best_of_all(contest, attacker, count, work, rng)
+        with progress.part(TURNS_SHARE + FINAL_SHARE):
+            best = best_of_all(contest, attacker, count, work, rng)
     else:
-        entries = take_turns(contest, attacker, _by_simple_rules(contest, opening, count), TURNS_SHARE * work, rng)
+        with progress.part(TURNS_SHARE):
+            entries = take_turns(contest, attacker, _by_simple_rules(contest, opening, count), TURNS_SHARE * work, rng)
         best = _winner(contest, entries[:FINALISTS], FINAL_SHARE * work, rng)
+        progress.advance(FINAL_SHARE)
     return _in_order(contest, attacker, best, opening, max(FINAL_SHARE * work, ORDERING_WORK), rng)
 
 

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from netfray.compute import inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.networks.adjacency import Adjacency
+from netfray.progress import counting
 
 KEPT, UNDECIDED = -1, -2  # in place of a level
 
@@ -72,7 +73,7 @@ def anneal(problem: Problem, order: np.ndarray, work: float, rng: Generator) -> 
     network = neighbours.among(core), masses[core], costs, movable
     power = 2 if problem.of_pairs else 1
     stages = zip(np.geomspace(*TEMPERATURES, STAGES), np.geomspace(*LARGEST_CLUSTERS, STAGES), strict=True)
-    for temperature, largest_cluster in stages:
+    for temperature, largest_cluster in counting(stages, STAGES):
         stop_if_abandoned()
         _anneal(*network, levels, power, largest_cluster, temperature, work / STAGES, rng)
     removed = np.flatnonzero(levels != KEPT)

@@ -16,6 +16,7 @@ from netfray.keynodes.search.jobs import LANES, Job, Jobs
 from netfray.keynodes.search.polishing import polish
 from netfray.keynodes.search.sets import ORDERS_SHARE, best_set, swap_chain
 from netfray.keynodes.search.swapping import improve_set
+from netfray.progress import Progress
 
 # The work at effort 1, in links visited, of which a core does some 3e8 a second. A size is nodes + edges. These give
 # seconds on small networks, and a minute on two cores at 60,000 nodes.
@@ -43,8 +44,11 @@ class Maker(NamedTuple):
 
     def job(self, problem: Problem, order: np.ndarray) -> Job:
         def make_and_polish(work: float, rng: Generator) -> np.ndarray:
-            made = self.make(problem, order, self.share * work, rng)
-            return polish(problem, problem.legal(made), (1 - self.share) * work, rng)
+            progress = Progress(total=1)
+            with progress.part(self.share):
+                made = self.make(problem, order, self.share * work, rng)
+            with progress.part(progress.left):
+                return polish(problem, problem.legal(made), (1 - self.share) * work, rng)
 
         return make_and_polish
 
@@ -85,8 +89,11 @@ def search_order(problem: Problem, work: float, seed: int, starts: list[np.ndarr
 
 def search_set(problem: Problem, budget: float, work: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
     """The best nodes found for the budget, in a good order. They are no worse than the first of any of `starts`."""
-    orders = search_order(problem, ORDERS_SHARE * work, seed, starts)
-    return best_set(problem, budget, orders + starts, swap_chain, (1 - ORDERS_SHARE) * work, seed + 1)
+    progress = Progress(total=1)
+    with progress.part(ORDERS_SHARE):
+        orders = search_order(problem, ORDERS_SHARE * work, seed, starts)
+    with progress.part(progress.left):
+        return best_set(problem, budget, orders + starts, swap_chain, (1 - ORDERS_SHARE) * work, seed + 1)
 
 
 def fittest(problem: Problem, orders: Iterable[np.ndarray]) -> list[np.ndarray]:

@@ -17,6 +17,7 @@ from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.scheduling import reschedule
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.union_find import find_root, merge_roots, singletons
+from netfray.progress import Progress
 
 # These were set by trials on generated and bundled networks.
 SWEEPS = 4  # between two reschedulings
@@ -47,8 +48,10 @@ def polish(problem: Problem, order: np.ndarray, work: float, rng: Generator, ste
     """Rearrange the first `steps` removals, or all, until `work` links were visited. The score never rises."""
     start, order = order, order.copy()
     network = problem.net.neighbours, problem.sizes, problem.costs
+    progress = Progress(work)
     while work > 0:
         stop_if_abandoned()
+        progress.reach(progress.total - work)
         if steps is None:
             order = reschedule(problem, order)
         terms = problem.terms(order)[:steps]

@@ -23,6 +23,7 @@ from netfray.keynodes.search.supply_network import (
 )
 from netfray.networks.adjacency import induce
 from netfray.networks.union_find import find_root
+from netfray.progress import Progress
 
 # A round anneals a contracted network, in which a move is cheap however large the whole is. Its candidates are:
 MOST_OPEN = 48  # nodes of the present set
@@ -52,8 +53,10 @@ def improve_served(net: SupplyNetwork, chosen: np.ndarray, budget: float, work: 
 
     Each round opens some nodes of the set to change, and keeps the others removed.
     """
+    progress = Progress(work)
     while work > 0:
         stop_if_abandoned()
+        progress.reach(progress.total - work)
         opened, kept = np.split(rng.permutation(chosen), [MOST_OPEN])
         allowance = budget * (1 + ROUNDING) - net.costs[kept].sum()
         candidates, spent = _candidates(net, opened, kept, allowance, work / 2, rng)

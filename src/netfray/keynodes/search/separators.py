@@ -15,6 +15,7 @@ from numpy.random import Generator
 from netfray.compute import inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.networks.union_find import find_root, merge_roots, singletons
+from netfray.progress import counting
 
 # Temperatures are relative to the median cost of a removed node. They were set on European power grids, a lattice,
 # and random, protein and coauthor networks.
@@ -45,7 +46,7 @@ def shrink_separator(
     costs, best = np.where(problem.protected, np.inf, problem.costs), chosen
     paid = problem.stated_costs[chosen]
     unit = np.median(paid[paid > 0]) if paid.any() else problem.free_cost
-    for temperature in unit * np.linspace(hottest, COLDEST, STEPS):
+    for temperature in counting(unit * np.linspace(hottest, COLDEST, STEPS)):
         stop_if_abandoned()
         chosen, found = _anneal(
             *problem.net.neighbours, problem.sizes, costs, largest, chosen, temperature, packing, work / STEPS, rng

@@ -13,6 +13,7 @@ from netfray.compute import inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import ROUNDING, Problem
 from netfray.keynodes.search.cut_nodes import NONE, REMOVED, new_search, removal_gains
 from netfray.networks.adjacency import Adjacency
+from netfray.progress import counting
 
 # These were set by trials on generated and bundled networks.
 STAGES = 30
@@ -53,7 +54,7 @@ def improve_set(
     harms = harms_by_size(problem)
     best, lowest = chosen, (np.inf, np.inf)
     temperatures, extras = np.geomspace(hottest, COLDEST, STAGES), np.linspace(surplus, -surplus, STAGES)
-    for temperature, extra in zip(temperatures, extras, strict=True):
+    for temperature, extra in counting(zip(temperatures, extras, strict=True), STAGES):
         stage = swap_nodes(problem, chosen, budget, harms, temperature, work / STAGES, rng, problem.of_pairs, extra)
         chosen = stage.last
         if stage.value < lowest and extra <= 0:

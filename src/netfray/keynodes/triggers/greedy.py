@@ -21,16 +21,16 @@ def greedy_set(triggers: Triggers, effects: np.ndarray, budget: float, cascades:
     steps = int(np.sum(np.sort(costs[candidates]).cumsum() <= budget * (1 + ROUNDING)))
     width = max(1, int(cascades / triggers.trial_cost) // max(1, steps - 1))
     chosen: list[int] = []
-    progress = Progress(steps)
+    progress = Progress(steps - 1)  # the first step is free
     while len(candidates := candidates[costs[candidates] + costs[chosen].sum() <= budget * (1 + ROUNDING)]):
         tried = candidates
         if chosen:
             left = triggers.after(chosen)
             tried = _most_promising(triggers, candidates, gains, left, width)
-            gains[tried] = triggers.gains(tried, left, together_with=chosen)
+            with progress.part():
+                gains[tried] = triggers.gains(tried, left, together_with=chosen)
         chosen.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
         candidates = candidates[candidates != chosen[-1]]
-        progress.advance()
     return np.array(chosen, np.int64), width >= len(triggers.candidates) or steps == 1
 
 
@@ -39,7 +39,7 @@ def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.n
     costs, gains, left = triggers.problem.costs, effects.copy(), triggers.cascade.intact
     width = max(FEWEST_TRIED, int(cascades / triggers.trial_cost / (STEPS_SHARE * len(triggers.candidates))))
     order: list[int] = []
-    value, spent, progress = triggers.intact, 0, Progress(cascades)
+    value, spent, progress = triggers.intact, 0, Progress(total=1)
     while spent < cascades and value > 0 and left.links.any():
         standing = triggers.by_load[left.of(triggers.of_edges)[triggers.by_load]]
         if not len(standing):
@@ -49,7 +49,7 @@ def greedy_order(triggers: Triggers, effects: np.ndarray, cascades: int) -> np.n
         order.append(int(tried[np.argmax(gains[tried] / costs[tried])]))
         value, left = triggers.left_after([order[-1:]], left)[0], triggers.after(order[-1:], left)
         spent += CASCADES_PER_STEP + int(len(tried) * triggers.trial_cost)
-        progress.reach(spent)
+        progress.reach(max(spent / cascades, 1 - value / triggers.intact))
     return np.array(order, np.int64)
 
 

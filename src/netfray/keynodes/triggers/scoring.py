@@ -12,6 +12,7 @@ from netfray.cascades.losses import NONE, Left, Loss
 from netfray.cascades.mechanism import Cascade
 from netfray.compute import in_parallel
 from netfray.keynodes.problem import Problem
+from netfray.progress import counting
 
 # What it costs to measure the end of one cascade, in links visited, of which a core does some 3e8 a second.
 WORK_PER_MEASURING, WORK_PER_SIZE = 2e4, 4
@@ -39,10 +40,19 @@ class Triggers:
         loads = self.cascade.loads(self.of_edges)[self.candidates] / self.problem.costs[self.candidates]
         return self.candidates[np.argsort(-loads, kind="stable")]
 
+    @property
+    def single_work(self) -> float:
+        """What it costs to follow and measure the loss of one item from the intact network."""
+        return self.cascade.single_work + (0 if self.objective == "surviving" else self.measuring_work)
+
+    @property
+    def run_work(self) -> float:
+        """What it costs to follow and score a whole order."""
+        return self.cascade.attack_work + 2 * self.measuring_work
+
     def single_effects(self, work: float) -> np.ndarray:
         """What each item takes from the objective alone. If `work` does not pay for all, the lowest loads get 0."""
-        each = self.cascade.single_work + (0 if self.objective == "surviving" else self.measuring_work)
-        tried = self.by_load[: max(1, int(work / each))]
+        tried = self.by_load[: max(1, int(work / self.single_work))]
         values = after_each(self.cascade, self.of_edges, tried, [self.objective])[0][self.objective]
         effects = np.zeros(len(self.problem.costs))
         effects[tried] = values[0] - values[1:]
@@ -69,7 +79,7 @@ class Triggers:
             lost = np.asarray(self.cascade.survivors_lost(self.of_edges, items, left))
             return lost / np.count_nonzero(self.cascade.counted)
         sets = [together_with, *([*together_with, item] for item in items)]
-        values = self.left_after(sets, None if together_with else left)
+        values = self.left_after(counting(sets), None if together_with else left)
         return values[0] - values[1:]
 
     def after(self, items: Sequence[int] | np.ndarray, left: Left | None = None) -> Left:

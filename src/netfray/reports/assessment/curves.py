@@ -10,6 +10,7 @@ from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES, Problem
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
+from netfray.progress import Progress
 from netfray.reports.assessment.betweenness import betweenness_attack
 from netfray.reports.assessment.results import AttackResult
 from netfray.reports.assessment.work import BETWEENNESS_SHARE, SEARCH_SHARE, search_effort, total_work
@@ -37,17 +38,19 @@ def attack_results(
     """Run these attacks. `effort` scales the search's work. Betweenness is estimated if it would take too long."""
     measure, random_runs = measure_of(net), stable_runs(net, [])
     degree_runs = max(1, random_runs // RANDOM_RUNS_PER_DEGREE_RUN)
-    results = {}
+    results, progress = {}, Progress(BETWEENNESS_SHARE + SEARCH_SHARE * effort)
     if "random" in attacks:
         results["random"] = _mean_of_runs(net, measure, "random", random_runs, seed)
     if "degree" in attacks:
         results["degree"] = _mean_of_runs(net, measure, "degree", degree_runs, seed)
     if "betweenness" in attacks:
-        order, is_exact = betweenness_attack(net, BETWEENNESS_SHARE * total_work(net), seed)
+        with progress.part(BETWEENNESS_SHARE):
+            order, is_exact = betweenness_attack(net, BETWEENNESS_SHARE * total_work(net), seed)
         results["betweenness"] = _single_run(net, measure, order)._replace(is_exact=is_exact)
     if "search" in attacks:
         rivals = [result.order for result in results.values()]
-        results["search"] = _single_run(net, measure, _searched_order(net, measure, rivals, effort, seed))
+        with progress.part(progress.left):
+            results["search"] = _single_run(net, measure, _searched_order(net, measure, rivals, effort, seed))
     return results
 
 

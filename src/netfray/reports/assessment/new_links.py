@@ -8,6 +8,7 @@ from netfray.keynodes.problem import Problem
 from netfray.networks.geometry import distances_between
 from netfray.networks.lookup import find_labels
 from netfray.networks.network import Network
+from netfray.progress import Progress
 from netfray.reports.assessment.curves import attack_results, measure_of
 from netfray.reports.assessment.results import NewLinks
 from netfray.reports.assessment.weak_points import short_list_length
@@ -19,6 +20,7 @@ LARGEST_HARDENED = 1_000_000
 NOTABLE_GAIN = 0.02  # of the score
 # A new link may be somewhat longer than nearly all existing ones: enough for the diagonal of a square grid.
 LONG_LINK_QUANTILE, STRETCH = 0.95, 1.5
+AGAINST_SEARCH_SHARE = 0.8  # of the time, as a second plan is seldom needed
 
 
 def suggest_links(net: Network, seed: int) -> NewLinks | None:
@@ -28,12 +30,15 @@ def suggest_links(net: Network, seed: int) -> NewLinks | None:
     """
     if size_of(net) > LARGEST_HARDENED:
         return None
-    against_search = _links_against("search", net, seed)
+    progress = Progress(total=1)
+    with progress.part(AGAINST_SEARCH_SHARE):
+        against_search = _links_against("search", net, seed)
     if against_search is not None:
         before, after = against_search.scores.loc["search"]
         if after > (1 + NOTABLE_GAIN) * before:
             return against_search
-    return _links_against("random", net, seed) or against_search
+    with progress.part(progress.left):
+        return _links_against("random", net, seed) or against_search
 
 
 def _links_against(attack: str, net: Network, seed: int) -> NewLinks | None:

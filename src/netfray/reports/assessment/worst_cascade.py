@@ -11,6 +11,7 @@ from netfray.keynodes.problem import Problem
 from netfray.keynodes.triggers.scoring import Triggers
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
+from netfray.progress import Progress
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.results import WorstCascade
 from netfray.reports.assessment.work import CASCADE_SHARE, total_work
@@ -21,6 +22,7 @@ FEWEST_TRIED = 5  # however much a cascade costs
 
 def worst_cascade(net: Network, cascade: str | None, settings: Settings) -> WorstCascade | None:
     """Try each trigger, or as many of the most loaded as the work allows. None if no cascade was asked for."""
+    progress = Progress(total=1)
     model = cascade_on(Naming(net), cascade, settings)
     if cascade is None or model is None:
         return None
@@ -32,7 +34,8 @@ def worst_cascade(net: Network, cascade: str | None, settings: Settings) -> Wors
         triggers = Triggers(model, Problem.plain(net, measure)._replace(protected=~model.targets))
     affordable = int(CASCADE_SHARE * total_work(net) / (model.single_work + triggers.measuring_work))
     tried = triggers.by_load[: max(FEWEST_TRIED, affordable)]
-    values, _ = after_each(model, of_links, tried, [measure])
+    with progress.part():
+        values, _ = after_each(model, of_links, tried, [measure])
     trigger = int(tried[np.argmin(values[measure][1:])])
     loss = Loss.of(of_links, [trigger])
     outcome = fail(net, loss.nodes, loss.links, measures=[measure], cascade=cascade, **settings._asdict())

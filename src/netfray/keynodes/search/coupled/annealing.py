@@ -19,6 +19,7 @@ from netfray.keynodes.search.jobs import log_uniform
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.labels import places_in
 from netfray.networks.splitmix import random_below, random_fraction
+from netfray.progress import counting
 
 REMOVED = 2  # a node's fate is this, or the layer in which it is cut off: 0 or 1
 
@@ -77,7 +78,7 @@ def anneal(
     stage_work = STAGE_WORK + SWEEPS_PER_STAGE * (MOVE_WORK * nodes + entries)
     stages = max(FEWEST_STAGES, int(work / stage_work))
     limits = np.geomspace(FIRST_CLUSTER_LIMIT, log_uniform(clusters, rng) * nodes**0.5, stages)
-    for temperature, limit in zip(np.geomspace(*TEMPERATURES, stages), limits, strict=True):
+    for temperature, limit in counting(zip(np.geomspace(*TEMPERATURES, stages), limits, strict=True), stages):
         stop_if_abandoned()
         _spread_evenly(state.times)
         prices = _prices(state, problem.plain.of_pairs)

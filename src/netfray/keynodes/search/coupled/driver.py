@@ -19,6 +19,7 @@ from netfray.keynodes.search.coupled.problem import CoupledProblem
 from netfray.keynodes.search.coupled.swapping import improve_set
 from netfray.keynodes.search.driver import standard_work
 from netfray.keynodes.search.jobs import LANES, Jobs
+from netfray.progress import Progress
 
 LEAST_WORK = 1e8  # at effort 1: with less, the overheads would leave a tiny pair no time for polishing
 
@@ -52,8 +53,18 @@ def coupled_set(
 ) -> np.ndarray:
     """Nodes within the budget that leave no more, with the cascade, than the first nodes of any of `starts`."""
     coupled = CoupledProblem(cascade, problem)
-    whole = coupled_order(cascade, problem, ORDERS_SHARE * effort, seed, starts)
-    jobs = Jobs(seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
+    progress = Progress(total=1)
+    with progress.part(ORDERS_SHARE):
+        whole = coupled_order(cascade, problem, ORDERS_SHARE * effort, seed, starts)
+    with progress.part(progress.left):
+        jobs = Jobs(seed + 1, (1 - ORDERS_SHARE) * effort * _standard_work(coupled))
+        return _best_set(coupled, jobs, budget, whole, starts)
+
+
+def _best_set(
+    coupled: CoupledProblem, jobs: Jobs, budget: float, whole: np.ndarray, starts: list[np.ndarray]
+) -> np.ndarray:
+    problem = coupled.plain
     sets = [problem.affordable(problem.completed(start), budget) for start in [whole, *starts]]
     sets += jobs.run(IN_LAYERS_SHARE, [partial(set_in_layer, layer, budget, coupled, whole) for layer in (0, 1)])
     for share in SWAPPING_SHARES:

@@ -17,6 +17,7 @@ from netfray.keynodes.search.coupled.problem import CoupledProblem
 from netfray.keynodes.search.coupled.rearranging import Stretch, join_groups, rearrange
 from netfray.keynodes.search.jobs import log_uniform
 from netfray.networks.union_find import find_root, singletons
+from netfray.progress import counting
 
 # These were set by trials on generated pairs.
 SWEEPS = 12  # or fewer, if they could not afford a move for each removal, or more, if they would be too long
@@ -54,7 +55,7 @@ def polish(problem: CoupledProblem, order: np.ndarray, work: float, rng: Generat
     start, order = problem.plain.legal(order), problem.rescheduled(order)
     whole_move_work = MOVE_WORK + LINK_WORK * len(problem.cascade.layers.ends)
     sweep_work = max(min(work / SWEEPS, LONGEST_CALL), SHORTEST * whole_move_work + 2 * SWEEP_WORK)
-    for _ in range(round(work / sweep_work)):
+    for _ in counting(range(round(work / sweep_work))):
         stop_if_abandoned()
         length = log_uniform((SHORTEST, 2 * sweep_work / whole_move_work), rng)
         tasks = _stretches(problem, order, length, sweep_work - SWEEP_WORK - 2 * whole_move_work, rng)

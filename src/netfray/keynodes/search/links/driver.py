@@ -17,6 +17,7 @@ from netfray.keynodes.search.scheduling import reschedule
 from netfray.keynodes.search.sets import ORDERS_SHARE, best_set, swap_chain
 from netfray.keynodes.search.swapping import harms_by_size
 from netfray.keynodes.search.target import cross, prefix_for, target_set
+from netfray.progress import Progress
 
 # These were set by trials on generated networks.
 STARTS_SHARE, TRIALS_SHARE, GENERATIONS_SHARE = 0.02, 0.38, 0.6  # of the work
@@ -51,8 +52,11 @@ def search_link_order(problem: Problem, work: float, seed: int, starts: list[np.
 
 def search_link_set(problem: Problem, budget: float, work: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
     """The best links found for the budget, in a good order. They are no worse than the first of any of `starts`."""
-    orders = search_link_order(problem, ORDERS_SHARE * work, seed, starts)
-    return best_set(problem, budget, orders + starts, _cut_chain, (1 - ORDERS_SHARE) * work, seed + 1)
+    progress = Progress(total=1)
+    with progress.part(ORDERS_SHARE):
+        orders = search_link_order(problem, ORDERS_SHARE * work, seed, starts)
+    with progress.part(progress.left):
+        return best_set(problem, budget, orders + starts, _cut_chain, (1 - ORDERS_SHARE) * work, seed + 1)
 
 
 def search_link_target(problem: Problem, largest: int, work: float, seed: int, starts: list[np.ndarray]) -> np.ndarray:
@@ -70,7 +74,8 @@ def search_link_target(problem: Problem, largest: int, work: float, seed: int, s
         sets = jobs.run(share, [partial(_shrink, problem, best, largest)] * LANES + fresh_chains)
         best, fresh_chains = reduce(partial(cross, problem), sorted(sets, key=cost)), []
     in_order = problem.starting_with(starts[0][np.isin(starts[0], best)], starts[0])
-    return target_set(problem, largest, FINISHING_SHARE * work, seed, [in_order])
+    with jobs.progress.part(FINISHING_SHARE):
+        return target_set(problem, largest, FINISHING_SHARE * work, seed, [in_order])
 
 
 def _shrink(problem: Problem, chosen: np.ndarray, largest: int, work: float, rng: Generator) -> np.ndarray:
