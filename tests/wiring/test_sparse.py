@@ -11,7 +11,7 @@ from torch import nn
 from netfray import InputError
 from netfray.learning.examples import Tensors
 from netfray.learning.training import Checkpoint, Schedule, fit
-from netfray.wiring import products
+from netfray.wiring import operators, products
 from netfray.wiring.costs import count_weights
 from netfray.wiring.set_cnn import set_cnn
 from netfray.wiring.set_mlp import set_mlp
@@ -37,17 +37,18 @@ def assert_like_dense(layer, inputs):
     torch.testing.assert_close(*gradients)
 
 
-@given(st.integers(1, 40), st.integers(1, 40), st.floats(0.1, 30), st.lists(st.integers(0, 9), max_size=3))
+@given(st.integers(1, 140), st.integers(1, 140), st.floats(0.1, 30), st.lists(st.integers(0, 9), max_size=3))
 def test_outputs_and_gradients_are_those_of_the_dense_matrix(inputs, outputs, epsilon, batch):
     layer = SparseLinear(inputs, outputs, epsilon).double()
     assert len(places(layer)) == min(math.ceil(epsilon * (inputs + outputs)), inputs * outputs)
     assert_like_dense(layer, torch.randn(*batch, inputs, dtype=torch.float64, requires_grad=True))
 
 
-@pytest.mark.parametrize("changes", [{}, {"_has_kernel": lambda _: False}, {"LEAST_WORK_FOR_THREADS": 0}])
+@pytest.mark.parametrize("changes", [{}, {"_has_kernel": lambda _: False}, {"WORK_PER_CALL": 1}])
 def test_single_precision_agrees_in_the_kernels_in_threads_and_in_torch(changes, monkeypatch):
-    for name, value in {"GATHERED_AT_ONCE": 999, "cores": lambda: 3, **changes}.items():
-        monkeypatch.setattr(products, name, value)
+    for name, value in {"GATHERED_AT_ONCE": 999, **changes}.items():
+        monkeypatch.setattr(operators, name, value)
+    monkeypatch.setattr("netfray.compute.cores", lambda: 3)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
     assert_like_dense(SparseLinear(30, 20, 3), torch.randn(30, 70).T.requires_grad_())
 
@@ -90,6 +91,37 @@ def test_evolving_moves_the_weights_nearest_zero_on_each_side(zeta, epsilon):
     assert {place: after[place] for place in after if after[place]} == {place: before[place] for place in kept}
 
 
+def test_links_that_stayed_at_zero_move_besides_the_weakest_of_each_sign():
+    layer = SparseLinear(100, 100, links=[(unit, unit) for unit in range(8)])
+    layer.weight.data = torch.tensor([0.0, 0, 0, 0, 1, 2, -1, -2])
+    layer.evolve(0.5)
+    assert {place: weight for place, weight in places(layer).items() if place[0] == place[1]} == {(5, 5): 2, (7, 7): -2}
+
+
+def test_new_links_can_start_with_random_weights():
+    layer = SparseLinear(300, 300, 10)
+    before = layer.weight.detach().clone()
+    layer.evolve(0.5, regrowth_sd=0.01)
+    new_weights = layer.weight[~torch.isin(layer.weight, before)]
+    assert len(new_weights) == pytest.approx(3000, abs=5)
+    assert new_weights.std().item() == pytest.approx(0.01, rel=0.05)
+
+
+@pytest.mark.parametrize("weight", [math.nan, math.inf])
+def test_evolving_does_not_hide_a_training_that_diverged(weight):
+    layer = SparseLinear(30, 20, 2)
+    layer.weight.data[3] = weight
+    with pytest.raises(FloatingPointError, match="NaN or infinite"):
+        evolve(layer)
+
+
+def test_a_state_dict_of_the_first_release_loads():
+    layer = SparseLinear(3, 2, links=[(0, 0), (0, 1)])
+    links = torch.tensor([[2, 1], [0, 1]], dtype=torch.int32)
+    layer.load_state_dict({"weight": torch.tensor([2.0, 3]), "bias": torch.tensor([0.5, 0]), "links": links})
+    assert layer(torch.tensor([1.0, 10, 100])).tolist() == [200.5, 30]
+
+
 @pytest.mark.parametrize("kind", [torch.optim.Adam, torch.optim.RMSprop, torch.optim.Adagrad])
 def test_an_optimisers_state_follows_the_links_that_stay_and_is_cleared_for_the_others(kind):
     layer = SparseLinear(30, 20, 2)
@@ -129,6 +161,7 @@ def test_a_pruned_dense_layer_becomes_the_same_function():
         (lambda: SparseLinear(5, 5, 0), "epsilon"),
         (lambda: SparseLinear(10**8, 10**8), "limit"),
         (lambda: SparseLinear(5, 5).evolve(2), "zeta"),
+        (lambda: SparseLinear(5, 5).evolve(regrowth_sd=-1), "regrowth_sd"),
         (lambda: set_cnn((1, 4, 4), 2), "8 pixels a side"),
     ],
 )

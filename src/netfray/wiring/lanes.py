@@ -1,8 +1,8 @@
 """The two kernels of a sparse layer, which work on LANES samples at a time.
 
-A batch is cut into tiles. A tile is a (units, LANES) array, so that one unit's values for all of its samples are one
-vector. A link then costs a few vector instructions, and the tile stays in the cache. Numba does not keep such a
-vector in registers by itself, so this module gives it a vector type and four operations, written in LLVM's terms.
+The kernels transpose LANES rows into a tile, a (units, LANES) array in which one unit's values for all of those samples
+are one vector. A link then costs a few vector instructions, and the tile stays in the cache. Numba does not keep such
+a vector in registers by itself, so this module gives it a vector type and four operations, written in LLVM's terms.
 """
 
 from typing import Any
@@ -13,9 +13,13 @@ from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import models, register_model
 
-from netfray.compute import kernel
+from netfray.compute import inlined, kernel
 
 LANES = 32  # in float32, two AVX-512 registers or four of AVX2
+CACHE_LINE = 64  # bytes
+# Units that are transposed together. Going unit by unit is 20 times slower where the width is a power of two, since all
+# rows then compete for the same places in the cache. From 16 to 128, the time is the same.
+BLOCK = 64
 FAST_MATH = ["contract", "reassoc"]  # LLVM may fuse a multiplication with an addition, and reorder a sum
 
 # An intrinsic takes a typing context and its arguments' types, and returns a signature and a function that emits
@@ -99,24 +103,81 @@ def _dot(typing_context: Any, left_type: Any, right_type: Any) -> Any:
     return left_type.dtype(left_type, right_type), emit
 
 
+@inlined
+def _new_tile(rows: np.ndarray) -> np.ndarray:
+    """Make a tile for the units of `rows`. It starts on a cache line, so that no load of a vector straddles two."""
+    values = rows.shape[1] * LANES
+    memory = np.empty(values + CACHE_LINE, rows.dtype)
+    first = (-np.int64(memory.ctypes.data) % CACHE_LINE) // memory.itemsize
+    return memory[first : first + values].reshape(rows.shape[1], LANES)
+
+
 @kernel
-def spread(weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
-    """For each link, add its weight times `source[tail]` to `target[head]`. Both are single tiles."""
+def _pack(rows: np.ndarray, tile: np.ndarray) -> None:
+    """Transpose up to LANES rows into a tile. The lanes that are left over hold zero."""
+    samples, units = rows.shape
+    if samples < LANES:
+        tile[:] = 0
+    for first in range(0, units, BLOCK):
+        for sample in range(samples):
+            for unit in range(np.uint64(first), np.uint64(min(first + BLOCK, units))):
+                tile[unit, sample] = rows[sample, unit]
+
+
+@kernel
+def _unpack(tile: np.ndarray, rows: np.ndarray) -> None:
+    """Transpose a tile back into up to LANES rows."""
+    samples, units = rows.shape
+    for first in range(0, units, BLOCK):
+        for sample in range(samples):
+            for unit in range(np.uint64(first), np.uint64(min(first + BLOCK, units))):
+                rows[sample, unit] = tile[unit, sample]
+
+
+@kernel
+def _spread_tile(
+    weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, at_tails: np.ndarray, at_heads: np.ndarray
+) -> None:
+    """For each link, add its weight times the vector at its tail to the vector at its head."""
     link = 0
     while link < len(weights):
         # A run of links into one head is summed in registers. An unsigned index spares numba's test for a negative one.
         head = heads[link]
-        total = _load(target, head)
+        total = _load(at_heads, head)
         while link < len(weights) and heads[np.uint64(link)] == head:
-            total = _add_scaled(total, _load(source, tails[np.uint64(link)]), weights[np.uint64(link)])
+            total = _add_scaled(total, _load(at_tails, tails[np.uint64(link)]), weights[np.uint64(link)])
             link += 1
-        _store(target, head, total)
+        _store(at_heads, head, total)
 
 
 @kernel
-def correlate(sums: np.ndarray, tails: np.ndarray, heads: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
-    """To each link's sum, add the dot products of `source[tile, tail]` and `target[tile, head]` over all tiles."""
-    for tile in range(len(source)):
-        at_tails, at_heads = source[tile], target[tile]
+def spread(weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
+    """Fill the rows `target`: each link adds its weight times `source[row, tail]` to `target[row, head]`."""
+    at_tails, at_heads = _new_tile(source), _new_tile(target)
+    for first in range(0, len(source), LANES):
+        _pack(source[first : first + LANES], at_tails)
+        at_heads[:] = 0
+        _spread_tile(weights, tails, heads, at_tails, at_heads)
+        _unpack(at_heads, target[first : first + LANES])
+
+
+@kernel
+def correlate(tails: np.ndarray, heads: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """For each link, sum `source[row, tail] * target[row, head]` over the rows."""
+    sums = np.zeros(len(tails), source.dtype)
+    at_tails, at_heads = _new_tile(source), _new_tile(target)
+    for first in range(0, len(source), LANES):
+        _pack(source[first : first + LANES], at_tails)
+        _pack(target[first : first + LANES], at_heads)
         for link in range(len(sums)):
             sums[link] += _dot(_load(at_tails, tails[link]), _load(at_heads, heads[link]))
+    return sums
+
+
+@kernel
+def all_below(ends: np.ndarray, units: int) -> bool:
+    """Whether each of the links' ends is from 0 to `units` - 1. The other kernels rely on that."""
+    outside = 0
+    for link in range(len(ends)):
+        outside += (ends[link] < 0) | (ends[link] >= units)
+    return outside == 0

@@ -91,13 +91,20 @@ class SparseLinear(nn.Module):
         return matrix.index_put((heads, tails), self.weight, accumulate=True)
 
     @torch.no_grad()
-    def evolve(self, zeta: float = 0.3, optimiser: Optimizer | None = None) -> None:
+    def evolve(self, zeta: float = 0.3, optimiser: Optimizer | None = None, *, regrowth_sd: float = 0) -> None:
         """Move the share `zeta` of the positive and of the negative weights, those nearest zero, to random free places.
 
-        The new links start at zero. The links change their order, so pass the optimiser if it has a state.
+        Links whose weight is exactly zero move too. New weights are normal with the standard deviation `regrowth_sd`,
+        and so zero by default. The links change their order, so pass the optimiser if it has a state.
         """
         if not 0 <= zeta <= 1:
             raise InputError(f"zeta must be from 0 to 1, not {zeta}")
+        if not 0 <= regrowth_sd < math.inf:
+            raise InputError(f"regrowth_sd must be finite and at least 0, not {regrowth_sd}")
+        if not self.weight.isfinite().all():
+            raise FloatingPointError(f"{self} has NaN or infinite weights and cannot evolve; lower the learning rate")
+        if zeta == 0:
+            return
         kept = _strongest_of_each_sign(self.weight.double().cpu().numpy(), zeta)
         pairs = self._add_random_links(self.links.cpu().numpy().T[kept], len(self.weight))
         order = _order_by_output(pairs)
@@ -105,6 +112,9 @@ class SparseLinear(nn.Module):
         for values in self._values_per_link(optimiser):
             of_new_links = values.new_zeros(len(pairs) - len(kept))
             values.copy_(torch.cat([values[kept], of_new_links])[order])
+        if regrowth_sd > 0:
+            is_new = order >= len(kept)
+            self.weight[is_new] = self.weight[is_new].normal_(std=regrowth_sd)
 
     def extra_repr(self) -> str:
         return f"in_features={self.in_features}, out_features={self.out_features}, links={len(self.weight)}"
@@ -147,7 +157,6 @@ class SparseLinear(nn.Module):
         return arcs - offsets
 
     def _require_inside(self, links: np.ndarray | Tensor) -> None:
-        """The kernels do not check their indices, so every link is checked when it enters the layer."""
         if (links < 0).any() or (links[0] >= self.in_features).any() or (links[1] >= self.out_features).any():
             raise InputError(f"a link lies outside {self.in_features} inputs and {self.out_features} outputs")
 
@@ -163,26 +172,28 @@ def _order_by_output(pairs: np.ndarray) -> np.ndarray:
 
 
 def _strongest_of_each_sign(weights: np.ndarray, zeta: float) -> np.ndarray:
-    """The links that stay when the share `zeta` of the positive weights and of the negative weights go."""
+    """The links that stay when the zeros go, and the share `zeta` of the positive and of the negative weights."""
     kept = []
-    for links in (np.flatnonzero(weights >= 0), np.flatnonzero(weights < 0)):
+    for links in (np.flatnonzero(weights > 0), np.flatnonzero(weights < 0)):
         weakest_first = links[np.argsort(abs(weights[links]))]
         kept.append(weakest_first[round(zeta * len(links)) :])
     return np.concatenate(kept)
 
 
-def evolve(model: nn.Module, zeta: float = 0.3, optimiser: Optimizer | None = None) -> None:
+def evolve(model: nn.Module, zeta: float = 0.3, optimiser: Optimizer | None = None, *, regrowth_sd: float = 0) -> None:
     """Take one step of SET on every `SparseLinear` in `model`. Call it between epochs, and not after the last."""
     for layer in model.modules():
         if isinstance(layer, SparseLinear):
-            layer.evolve(zeta, optimiser)
+            layer.evolve(zeta, optimiser, regrowth_sd=regrowth_sd)
 
 
-def between_epochs(model: nn.Module, zeta: float, optimiser: Optimizer) -> Callable[[int], None]:
+def between_epochs(
+    model: nn.Module, zeta: float, optimiser: Optimizer, regrowth_sd: float = 0
+) -> Callable[[int], None]:
     """Make the `before_epoch` with which `fit` evolves a model."""
 
     def evolve_after_first_epoch(epochs_done: int) -> None:
-        if epochs_done > 0 and zeta != 0:
-            evolve(model, zeta, optimiser)
+        if epochs_done > 0:
+            evolve(model, zeta, optimiser, regrowth_sd=regrowth_sd)
 
     return evolve_after_first_epoch
