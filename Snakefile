@@ -9,6 +9,7 @@ configfile: f"{workflow.basedir}/config.yaml"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/devices.smk"
 include: "workflow/rules/networks.smk"
 include: "workflow/rules/metrics.smk"
 include: "workflow/rules/attacks.smk"
@@ -74,4 +75,6 @@ rule ship:
 onsuccess:
     reports = sorted(str(page) for page in Path("results", study.study).glob("**/report.html"))
     if reports:
-        logger.info(f"Open {' or '.join(reports)}. `mlflow ui` shows the runs under Model training.")
+        logger.info(f"Open {' or '.join(reports)}.")
+    for line in describe_comparisons(study.tracking_uri, study.study):
+        logger.info(line)

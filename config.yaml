@@ -207,4 +207,9 @@ wiring:
     poisoned: 0.1
     training: { epochs: 20, learning_rate: 0.01, batch_size: 128 }
 
+# Where the predictors train; docs/clusters.md describes these. Changing them reruns nothing.
+device: auto # a GPU if there is one; or cpu, cuda, or cuda:N for one card
+jobs_per_gpu: 1 # they divide its memory, and further jobs wait
+gpu_partition: null # the SLURM partition of the jobs that ask for a GPU
+
 tracking_uri: sqlite:///mlflow.db # or the address of an MLflow server

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from netfray.learning.training import Schedule, best_device, fit
+from netfray.learning.devices import claimed_device
+from netfray.learning.training import Schedule, fit
 from netfray.prediction import gin
 from netfray.prediction.predictor import Design, Predictor
 from netfray.prediction.tasks import POINTS, TASKS
@@ -36,11 +37,11 @@ def validation_error(results, task, epochs, settings):
     predictor.body = gin.build((), settings["channels"], settings["layers"])
     predictor.kind = predictor.kind._replace(loss=settings["loss"])
     predictor.prepare(train.batch(np.arange(1))[0], train.targets)
-    examples = [it.kept_on(best_device()) for it in (train, validation)]
     schedule = Schedule(epochs, settings["learning_rate"], 32)
-    fit(predictor.to(best_device()), predictor.loss, *examples, schedule, 0)
     networks, expected = validation.batch(np.arange(len(validation)))
-    return settings | {"error": abs(predictor.curves(networks)[0] - expected).mean()}
+    with claimed_device() as device:
+        fit(predictor.to(device), predictor.loss, train.kept_on(device), validation.kept_on(device), schedule, 0)
+        return settings | {"error": abs(predictor.curves(networks)[0] - expected).mean()}
 
 
 if __name__ == "__main__":

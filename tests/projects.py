@@ -85,6 +85,13 @@ def checked_config(*files, arguments=()):
     return Config.checked(as_typed(merged, files, arguments))
 
 
+def whole_name(run):
+    """A run with a short title has its whole name as its description."""
+    if run.info.run_name.endswith("(superseded)"):
+        return run.info.run_name
+    return run.data.tags.get("mlflow.note.content", run.info.run_name)
+
+
 class Project:
     def __init__(self, folder, **settings):
         self.folder, self.results, self.settings = folder, folder / "results/smoke", settings
@@ -116,7 +123,7 @@ class Project:
     def runs(self, uri=None):
         client = MlflowClient(uri or f"sqlite:///{self.folder}/mlflow.db")
         runs = client.search_runs([client.get_experiment_by_name("smoke").experiment_id])
-        return client, {run.info.run_name: run for run in runs}
+        return client, {whole_name(run): run for run in runs}
 
     def contents(self, *folders):
         files = [file for folder in folders for file in (self.results / folder).rglob("*.*")]

@@ -7,15 +7,16 @@ from filelock import FileLock
 from mlflow import MlflowClient
 
 from netfray.studies.common.experiment import LOCK, Experiment
-from netfray.studies.common.runs import Record
+from netfray.studies.common.runs import Listing, Record
 from netfray.studies.common.tracking import tracked
 
 JOB = """
 import sys
+from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
 from mlflow.telemetry import get_telemetry_client
 
-with tracked("sqlite:///mlflow.db", "study", sys.argv[1], {}):
+with tracked("sqlite:///mlflow.db", "study", sys.argv[1], {}, Listing()):
     assert get_telemetry_client() is None
 """
 
@@ -53,9 +54,9 @@ def test_a_name_belongs_to_the_latest_run_and_none_stays_running(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     experiment = Experiment(uri := f"sqlite:///{tmp_path}/mlflow.db", "study")
     experiment.start(Record("model", {}))
-    with pytest.raises(ZeroDivisionError), tracked(uri, "study", "model", {}):
+    with pytest.raises(ZeroDivisionError), tracked(uri, "study", "model", {}, Listing()):
         raise ZeroDivisionError
-    with tracked(uri, "study", "model", {}):
+    with tracked(uri, "study", "model", {}, Listing()):
         pass
     assert {run.info.status: run.info.run_name for run in experiment.client.search_runs([experiment.id])} == {
         "KILLED": "model (superseded)",

@@ -61,14 +61,17 @@ def scans(finished, tmp_path):
     return Project(Path(shutil.copytree(finished.folder, tmp_path / "copy")), assess=SCANS)
 
 
-def test_the_smoke_config_gives_every_table_a_page_and_one_tracked_run(smoke):
+def test_the_smoke_config_gives_every_table_a_page_and_tracked_runs(smoke):
     page = (smoke.results / "assess/report.html").read_text()
     links = re.findall(r'(?:src|href)="(?!data:)(.*?)"', page)
     assert len(links) == 12 + 1 and all((smoke.results / "assess" / link).is_file() for link in links)
     assert "netfray report bundled:karate --seed" in (smoke.results / "assess/pages/bundled-karate.html").read_text()
     assert "The groups are so small" in page
     client, runs = smoke.runs()
-    assert [(name, run.info.status) for name, run in runs.items()] == [("assess", "FINISHED")]
+    assert set(runs) == {"assess", "assess group social", "assess group books"}
+    assert {run.info.status for run in runs.values()} == {"FINISHED"}
+    social = table(smoke, "scores").query("group == 'social' and attack == 'degree'").score
+    assert runs["assess group social"].data.metrics["mean_score/degree"] == pytest.approx(social.mean())
     tests = table(smoke, "tests").set_index("attack")
     assert runs["assess"].data.metrics["eta_squared/degree"] == pytest.approx(tests.eta_squared["degree"])
     assert len(client.list_artifacts(runs["assess"].info.run_id, "tables")) == 12

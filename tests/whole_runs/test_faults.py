@@ -171,7 +171,7 @@ def test_a_deleted_store_is_restored_without_training(unbroken, moved):
     np.testing.assert_equal(
         *({name: (run.data.params, run.data.metrics) for name, run in store.items()} for store in (runs, before))
     )
-    assert len(client.get_metric_history(runs[RUN].info.run_id, "train_loss")) == 40
+    assert len(client.get_metric_history(runs[RUN].info.run_id, "validation_error")) == 40
     assert len(client.list_artifacts(runs[RUN].info.run_id)) == 2
 
 

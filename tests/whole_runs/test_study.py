@@ -87,7 +87,7 @@ def test_mlflow_has_a_run_per_task_and_model_and_the_evaluation(finished):
     assert {run.info.status for run in runs.values()} == {"FINISHED"}
     run = runs["lfr_cnn RA connectivity, undirected"]
     assert (run.data.params["task"], run.data.params["width"]) == ("connectivity-undirected-random", "50")
-    assert [metric.step for metric in client.get_metric_history(run.info.run_id, "validation_loss")] == [1, 2]
+    assert [metric.step for metric in client.get_metric_history(run.info.run_id, "validation_error")] == [1, 2]
     assert "weights.safetensors" in [file.path for file in client.list_artifacts(run.info.run_id)]
     evaluation = runs["evaluation"]
     assert "rank_error/connectivity-undirected-random/chance" in evaluation.data.metrics
@@ -95,6 +95,7 @@ def test_mlflow_has_a_run_per_task_and_model_and_the_evaluation(finished):
         file.path for folder in ("tables", "figures") for file in client.list_artifacts(evaluation.info.run_id, folder)
     }
     assert {"tables/significance.csv", "figures/rank_errors.png"} < files
+    assert "report.html" in [file.path for file in client.list_artifacts(evaluation.info.run_id)]
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -16,6 +16,7 @@ import pandas as pd
 import pytest
 import yaml
 from mlflow import MlflowClient
+from projects import whole_name
 from scipy import stats
 from sklearn.datasets import load_wine
 from snakemake.utils import update_config
@@ -81,9 +82,7 @@ def test_the_report_stands_alone_and_says_which_data_is_synthetic(finished):
 
 def test_mlflow_has_a_run_per_system_topology_and_seed(finished):
     client, rows = MlflowClient(f"sqlite:///{finished}/mlflow.db"), table(finished, "runs")
-    runs = {
-        run.info.run_name: run for run in client.search_runs([client.get_experiment_by_name("smoke").experiment_id])
-    }
+    runs = {whole_name(run): run for run in client.search_runs([client.get_experiment_by_name("smoke").experiment_id])}
     assert set(runs) == {f"{row.system} {row.topology}, seed {row.seed}" for row in rows.itertuples()} | {
         "wiring summary"
     }

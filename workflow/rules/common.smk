@@ -44,6 +44,7 @@ onstart:
         raise WorkflowError(
             "SQLite is unsafe on a cluster; name an MLflow server with --config tracking_uri=ADDRESS"
         )
+    check_cluster_gpus()
 
 
 pathvars:

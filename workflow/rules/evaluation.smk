@@ -19,7 +19,7 @@ rule predict_curves:
     shell:
         "{STAGE} prediction.predict --log {log:q}"
         " --inputs {input.inputs:q} --curves {input.curves:q} --weights {input.weights:q}"
-        " --predictions {output.predictions:q}"
+        " --predictions {output.predictions:q} {PREDICTING_DEVICE}"
 
 
 rule time_methods:
@@ -86,4 +86,3 @@ rule evaluate_models:
         " --curves {input.curves:q} --metrics {input.metrics:q} --predictions {input.predictions:q}"
         " --records {input.records:q} --timing {input.timing:q} --tables {output.tables:q}"
         " --figures {output.figures:q}"
-        " {TRACKING}"

@@ -19,4 +19,4 @@ rule write_report:
         code=stage_digest("prediction.report"),
     shell:
         "{STAGE} prediction.report --log {log:q} --settings {params.settings:q}"
-        " --tables {input.tables:q} --figures {input.figures:q} --page {output.page:q}"
+        " --tables {input.tables:q} --figures {input.figures:q} --page {output.page:q} {TRACKING}"

@@ -13,6 +13,7 @@ rule train_model:
         "<benchmarks>/train_model/{task}-{model}.tsv"
     threads: TASK_THREADS
     resources:
+        **GPU_RESOURCES,
         mem_mb=4000,
     params:
         settings=plan.train,
@@ -21,7 +22,7 @@ rule train_model:
         "{STAGE} prediction.train --log {log:q} --settings {params.settings:q}"
         " --code {params.code:q} --networks {input.networks:q} --inputs {input.inputs:q} --curves {input.curves:q}"
         " --weights {output.weights:q} --record {output.record:q}"
-        " {TRACKING}"
+        " {TRACKING} {TRAINING_DEVICE}"
 
 
 rule ship_weights:

@@ -39,6 +39,7 @@ class Epoch(NamedTuple):
     epoch: int
     train_loss: float
     validation_loss: float
+    validation_error: float = 0  # by the function `error`, if `fit` was given one
 
 
 class Checkpoint(NamedTuple):
@@ -46,10 +47,6 @@ class Checkpoint(NamedTuple):
 
     path: Path
     key: str
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def best_epoch(history: list[Epoch]) -> Epoch:
@@ -68,11 +65,14 @@ def fit(
     *,
     before_epoch: Callable[[int], None] = lambda _: None,
     optimiser: Optimizer | None = None,
+    error: Loss | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> list[Epoch]:
     """Train `model` on its device, by default with Adam, and leave it with the weights of its best epoch.
 
     Without `validation` the last epoch is kept, and its training loss stands for both. `before_epoch` gets the
-    number of epochs done.
+    number of epochs done. `error` is measured beside the validation loss and decides nothing; it lets models with
+    different losses be compared. `should_stop` is asked before each epoch.
     A resumed training ends exactly as an unbroken one would, and calls `on_epoch` for its earlier epochs too.
     """
     optimiser = optimiser or torch.optim.Adam(model.parameters(), fused=True)
@@ -81,7 +81,7 @@ def fit(
     for epoch in history:
         on_epoch(epoch)
     progress = Progress(schedule.epochs - len(history))
-    while len(history) < schedule.epochs:
+    while len(history) < schedule.epochs and not should_stop():
         done = len(history)
         if validation and history and done - best_epoch(history).epoch >= schedule.patience:
             break
@@ -91,9 +91,11 @@ def fit(
         before_epoch(done)
         with progress.part(stage=f"epoch {done + 1} of {schedule.epochs}"):
             train_loss = trainer.train_epoch(train, rng.permutation(len(train)), done)
-        validation_loss = trainer.mean_loss(validation) if validation else train_loss
-        epoch = Epoch(done + 1, train_loss, validation_loss)
-        if not math.isfinite(train_loss + validation_loss):
+        if validation:
+            epoch = Epoch(done + 1, train_loss, *trainer.means(validation, [loss, error] if error else [loss]))
+        else:
+            epoch = Epoch(done + 1, train_loss, train_loss)
+        if not math.isfinite(epoch.train_loss + epoch.validation_loss):
             raise FloatingPointError(f"the loss became NaN or infinite in epoch {done + 1}; lower the learning rate")
         history.append(epoch)
         if validation and best_epoch(history) is epoch:
@@ -140,11 +142,15 @@ class _Trainer:
         return total.item() / seen
 
     @torch.no_grad()
-    def mean_loss(self, examples: Examples) -> float:
+    def means(self, examples: Examples, losses: list[Loss]) -> list[float]:
+        """Average each of the losses over the examples, in one pass of the model."""
         self.model.eval()
-        parts = batches(examples, np.arange(len(examples)), self.schedule.batch_size, self.device)
-        total = sum(self.loss(self.model(inputs), targets) * count for inputs, targets, count in parts)
-        return float(total) / len(examples)
+        totals = torch.zeros(len(losses), device=self.device)
+        order = np.arange(len(examples))
+        for inputs, targets, count in batches(examples, order, self.schedule.batch_size, self.device):
+            outputs = self.model(inputs)
+            totals += count * torch.stack([loss(outputs, targets) for loss in losses])
+        return [total / len(examples) for total in totals.tolist()]
 
     def _set_rate(self, rate: float) -> None:
         for group in self.optimiser.param_groups:

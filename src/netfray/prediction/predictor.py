@@ -78,6 +78,14 @@ class Predictor(nn.Module):
         excess = errors.detach() - outputs[:, 1]
         return (errors + torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)).mean()
 
+    @property
+    def loss_name(self) -> str:
+        return "quantile" if self.kind.refines else self.kind.loss
+
+    def error(self, outputs: Tensor, expected: Tensor) -> Tensor:
+        """The mean absolute error at the paper's 21 points, which is what every model is tested by."""
+        return (outputs[:, 0].clamp(0, 1) - expected)[:, :: self.kind.stride].abs().mean()
+
     @torch.no_grad()
     def curves(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Predict curves within [0, 1], and the half-widths of their intervals. Both are (networks, points)."""

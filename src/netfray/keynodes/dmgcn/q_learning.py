@@ -6,6 +6,7 @@ best policy, with the return of the degree attack as the potential. Values are i
 """
 
 import copy
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -28,6 +29,7 @@ MEMORY = 600  # batches that are remembered
 DISCOUNT = 0.5  # of the value of the next position
 ROLLOUTS = 8  # the potential is the mean of this many degree attacks, which break ties differently
 GAME_OVER = 0.005  # a game ends when only this share of its pairs is left
+EPOCHS_BETWEEN_VALIDATIONS = 5  # or fewer, if the patience is shorter
 # Exploration: a move is drawn with Boltzmann's weights at this temperature or, with this chance, uniformly.
 TEMPERATURE, RANDOM_MOVE_CHANCE = 0.12, 0.1
 
@@ -113,16 +115,44 @@ class Replay:
         return self.openings[self.rng.integers(len(self.openings))]
 
 
+class Validation:
+    """Scores the ranker every few epochs, and remembers its best weights. A lower score is better."""
+
+    def __init__(self, score: Callable[[Ranker], float] | None, schedule: Schedule) -> None:
+        self.score, self.schedule = score, schedule
+        self.best_score, self.best_epoch = math.inf, 0
+        self.best_weights: dict[str, Tensor] = {}
+        self.is_out_of_patience = False
+
+    def after(self, epoch: int, ranker: Ranker) -> float | None:
+        """Return the score if this epoch is validated. The last one always is."""
+        epochs_left = self.schedule.epochs - epoch
+        if self.score is None or epochs_left % min(EPOCHS_BETWEEN_VALIDATIONS, self.schedule.patience):
+            return None
+        score = self.score(ranker)
+        if score < self.best_score:
+            self.best_score, self.best_epoch, self.best_weights = score, epoch, copy.deepcopy(ranker.state_dict())
+        self.is_out_of_patience = epochs_left > 0 and epoch - self.best_epoch >= self.schedule.patience
+        return score
+
+
 def train_ranker(
     networks: Sequence[Network],
     schedule: Schedule,
     seed: int,
-    on_epoch: Callable[[Epoch, Ranker], None] = lambda *_: None,
+    score: Callable[[Ranker], float] | None = None,
+    on_epoch: Callable[[Epoch, float | None], None] = lambda *_: None,
 ) -> Ranker:
-    """Train a new ranker on these networks. `schedule.batch_size` games are played side by side."""
+    """Train a new ranker on these networks. `schedule.batch_size` games are played side by side.
+
+    If its `score` has not fallen for `schedule.patience` epochs, training stops and goes back to the best weights.
+    A training that runs to its end keeps the last, since its learning rate has decayed to zero by then.
+    `on_epoch` gets each epoch, and its score if it has one.
+    """
     torch.manual_seed(seed)
     ranker = Ranker()
     replay = Replay(ranker, networks, schedule.batch_size, np.random.default_rng(seed))
+    validation = Validation(score, schedule)
     fit(
         ranker,
         _loss,
@@ -130,9 +160,12 @@ def train_ranker(
         None,
         schedule._replace(batch_size=1),  # one example of the replay memory is already a batch
         seed,
-        on_epoch=lambda epoch: on_epoch(epoch, ranker),
+        on_epoch=lambda epoch: on_epoch(epoch, validation.after(epoch.epoch, ranker)),
         before_epoch=replay.play,
+        should_stop=lambda: validation.is_out_of_patience,
     )
+    if validation.is_out_of_patience:
+        ranker.load_state_dict(validation.best_weights)
     return ranker
 
 

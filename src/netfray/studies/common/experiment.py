@@ -1,5 +1,6 @@
 """A study as an MLflow experiment, in which each name belongs to the latest run."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -14,27 +15,27 @@ os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "5")
 
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run
 from mlflow.environment_variables import MLFLOW_HTTP_REQUEST_TIMEOUT
 from mlflow.exceptions import MlflowException
 from mlflow.utils.time import get_current_time_millis
+from mlflow.utils.validation import MAX_DATASET_NAME_SIZE, MAX_EXPERIMENT_TAG_VAL_LENGTH
 
-from netfray.studies.common.runs import Measurement, Record, name_key
+from netfray.studies.common.runs import Listing, Measurement, Record, name_key, saved_records
+from netfray.studies.common.views import COMPARISON_TAG, View
 
 LOCK = Path("mlflow.db.lock")
 UPLOAD_SECONDS = 120  # MLflow's own default; a server may pass a large file on to its store before it answers
 DESCRIPTION_TAG = "mlflow.note.content"
 NAME_TAG = "netfray.job"  # the same for all runs of one name
 RECORD_TAG = "netfray.record"  # the id of the run's record
-ABOUT = (
-    'Choose "Model training" at the top left to see the runs. '
-    "RA, TD and TB are the random, degree and betweenness attacks."
-)
+ABOUT = 'Choose "Model training" at the top left to see the runs.'
 
 
 class Experiment:
     def __init__(self, uri: str, study: str) -> None:
         logging.getLogger("mlflow").setLevel(logging.WARNING)
+        self.study = study
         # Jobs that open a new SQLite store together would each create its schema.
         with FileLock(LOCK) if uri.startswith("sqlite:") else nullcontext():
             self.client = MlflowClient(uri)
@@ -58,12 +59,15 @@ class Experiment:
 
     def start(self, record: Record) -> str:
         """Start a run and return its id. Earlier runs of that name stay for comparison, marked as superseded."""
-        tags = {NAME_TAG: name_key(record.name), RECORD_TAG: record.id}
-        for earlier in self._tagged(NAME_TAG, tags[NAME_TAG]):
+        for earlier in self._tagged(NAME_TAG, name_key(record.name)):
             status = "KILLED" if earlier.info.status == "RUNNING" else earlier.info.status
-            self.client.update_run(earlier.info.run_id, status, f"{record.name} (superseded)")
-        run = self.client.create_run(self.id, tags=tags, run_name=record.name).info.run_id
+            self.client.update_run(earlier.info.run_id, status, f"{record.title} (superseded)")
+            if COMPARISON_TAG in earlier.data.tags:
+                self.client.delete_tag(earlier.info.run_id, COMPARISON_TAG)
+        run = self.client.create_run(self.id, tags=_tags(record), run_name=record.title).info.run_id
         self.client.log_batch(run, params=[Param(key, value) for key, value in record.parameters.items()])
+        if record.listing.dataset:
+            self.client.log_inputs(run, [DatasetInput(_dataset(record.listing))])
         return run
 
     def log(self, run: str, metrics: Iterable[Measurement]) -> None:
@@ -75,7 +79,28 @@ class Experiment:
             if Path(path).exists():
                 with _waiting_at_least(UPLOAD_SECONDS):
                     self.client.log_artifact(run, path, folder)
+        if record.views:
+            self._save_views(record)
         self.client.set_terminated(run)
+
+    def _save_views(self, record: Record) -> None:
+        """Save the record's views, and link to all of the study's in the experiment's description."""
+        for fields in record.views:
+            view = View(**fields)
+            self.client.set_experiment_tag(self.id, view.tag, view.state())
+        if not self.client.get_experiment(self.id).tags.get(DESCRIPTION_TAG, ABOUT).startswith(ABOUT):
+            return  # the user has written a description
+        views = [View(**fields) for saved in saved_records(self.study) for fields in saved.views]
+        description = f"{ABOUT} Comparisons:"
+        for view in views:
+            link = f"\n- [{view.title}]({view.route(self.id)})"
+            if len(description + link) <= MAX_EXPERIMENT_TAG_VAL_LENGTH:
+                description += link
+        self.client.set_experiment_tag(self.id, DESCRIPTION_TAG, description)
+
+    def saved_among(self, views: list[View]) -> list[View]:
+        tags = self.client.get_experiment(self.id).tags
+        return [view for view in views if view.tag in tags]
 
     def restore(self, record: Record) -> bool:
         """Bring MLflow up to date with `record`, and say whether its run was missing."""
@@ -93,6 +118,23 @@ class Experiment:
 
     def _tagged(self, tag: str, value: str) -> list[Run]:
         return self.client.search_runs([self.id], f"tags.`{tag}` = '{value}'")
+
+
+def _tags(record: Record) -> dict[str, str]:
+    tags = {NAME_TAG: name_key(record.name), RECORD_TAG: record.id}
+    if record.listing.title:
+        tags[DESCRIPTION_TAG] = record.name
+    if record.listing.source:
+        module = record.listing.source.partition(":")[0]
+        tags |= {"mlflow.source.type": "LOCAL", "mlflow.source.name": module.replace(".", "/") + ".py"}
+    if record.listing.comparison:
+        tags[COMPARISON_TAG] = record.listing.comparison
+    return tags
+
+
+def _dataset(listing: Listing) -> Dataset:
+    name = listing.dataset[:MAX_DATASET_NAME_SIZE]
+    return Dataset(name, name_key(listing.dataset + listing.data_digest), "local", json.dumps({"uri": name}))
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from netfray.studies.common.experiment import Experiment
-from netfray.studies.common.runs import Record, record_path
+from netfray.studies.common.runs import Listing, Record, record_path
+from netfray.studies.common.views import View
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,10 @@ class Tracker:
     def attach(self, *files: Path, folder: str | None = None) -> None:
         """Note files to upload when the run ends."""
         self.record.files += [(str(file), folder) for file in files]
+
+    def save_views(self, *views: View) -> None:
+        """Note views to save when the run ends. The workflow prints links to the first ones."""
+        self.record.views += [view._asdict() for view in views]
 
     def amend(self, name: str, metrics: Mapping[str, float]) -> None:
         """Add metrics to the finished run of another job."""
@@ -60,13 +65,14 @@ def _experiment(uri: str, study: str, folder: Path) -> Experiment:
 
 
 @contextmanager
-def tracked(uri: str, study: str, name: str, parameters: Mapping[str, Any]) -> Iterator[Tracker]:
+def tracked(uri: str, study: str, name: str, parameters: Mapping[str, Any], listing: Listing) -> Iterator[Tracker]:
     """Track the block as one run. Its record is saved only if the block succeeds."""
-    tracker = Tracker(uri, study, Record(name, {key: str(value) for key, value in parameters.items()}))
+    record = Record(name, {key: str(value) for key, value in parameters.items()}, listing=listing)
+    tracker = Tracker(uri, study, record)
     try:
         yield tracker
-        tracker.record.save(study)
+        record.save(study)
     except BaseException:
         tracker.send(lambda experiment: experiment.client.set_terminated(tracker.run, "FAILED"))
         raise
-    tracker.send(lambda experiment: experiment.finish(tracker.run, tracker.record))
+    tracker.send(lambda experiment: experiment.finish(tracker.run, record))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from netfray.learning.devices import free_memory
 from netfray.learning.examples import Examples, Tensors
 from netfray.prediction.array_store import ArrayStore
 from netfray.studies.prediction.labels import read_labels
@@ -38,8 +39,7 @@ class Split:
         if device.type != "cuda":
             return self
         longest = max(map(self._input, range(len(self))), key=len)
-        free_bytes, _ = torch.cuda.mem_get_info(device)
-        if len(self) * longest.nbytes > free_bytes / 2:
+        if len(self) * longest.nbytes > free_memory(device) / 2:
             return self
         inputs = torch.full((len(self), *longest.shape), PADDING, dtype=torch.tensor(longest).dtype, device=device)
         for index, padded in enumerate(inputs):

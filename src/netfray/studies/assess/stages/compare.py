@@ -1,18 +1,13 @@
-"""Gather all subjects and compare their groups, in tables, a page and an MLflow run."""
+"""Gather all subjects and compare their groups, in tables, a page and MLflow."""
 
 from pathlib import Path
 
-import pandas as pd
-
 from netfray.files import replacing
 from netfray.formats.spreadsheets import write_csv
-from netfray.studies.assess.comparison import CASE
 from netfray.studies.assess.report.page import render_assess
 from netfray.studies.assess.tables import study_tables
+from netfray.studies.assess.tracking import track_comparison
 from netfray.studies.common.seeds import seed_for
-from netfray.studies.common.tracking import tracked
-
-TRACKED_FIGURES = ["eta_squared", "permutation_p_corrected", "kruskal_p_corrected"]
 
 
 def run(
@@ -41,21 +36,4 @@ def run(
     settings = {"permutations": permutations, "effort": effort, "seed": seed}
     with replacing(page) as scratch:
         scratch.write_text(render_assess(tables, pages, study=study, **settings), encoding="utf-8")
-
-    sizes = {"networks": len(names), "groups": len(set(groups) - {None})}
-    with tracked(tracking, study, "assess", settings | sizes) as tracker:
-        tracker.log(_metrics(tables))
-        tracker.attach(page)
-        tracker.attach(*(folder / f"{name}.csv" for name in tables), folder="tables")
-
-
-def _metrics(tables: dict[str, pd.DataFrame]) -> dict[str, float]:
-    """The mean score and the tests' figures in each case, such as `eta_squared/degree/0.1`."""
-    figures = tables["scores"].groupby(CASE, dropna=False).score.mean().to_frame("mean_score")
-    if "tests" in tables:
-        figures = figures.reset_index().merge(tables["tests"][CASE + TRACKED_FIGURES]).set_index(CASE)
-    metrics: dict[str, float] = {}
-    for (density, attack), row in figures.iterrows():
-        case = attack if pd.isna(density) else f"{attack}/{density:g}"
-        metrics |= {f"{name}/{case}": value for name, value in row.items()}
-    return metrics
+    track_comparison(tracking, study, settings, tables, folder, page)

@@ -1,4 +1,4 @@
-"""Compare all orders, in a table, a page and an MLflow run."""
+"""Compare all orders, in a table, a page and MLflow."""
 
 from pathlib import Path
 
@@ -8,9 +8,9 @@ from netfray.files import read_json, replacing
 from netfray.formats.spreadsheets import write_csv
 from netfray.formats.storage import read_orders
 from netfray.keynodes.problem import Problem
-from netfray.studies.common.tracking import tracked
 from netfray.studies.keynodes.report import Subject, render_keynodes, scores_of, standings_of
 from netfray.studies.keynodes.roles import read_with_roles
+from netfray.studies.keynodes.tracking import track_comparison
 
 
 def run(
@@ -38,7 +38,5 @@ def run(
         scratch.write_text(
             render_keynodes(subjects, scores, objective, study=study, effort=effort, seed=seed), encoding="utf-8"
         )
-    with tracked(tracking, study, "keynodes", {"objective": objective, "effort": effort, "seed": seed}) as tracker:
-        for (key, method), row in scores.drop(columns="network").set_index(["key", "method"]).iterrows():
-            tracker.log({f"{name}/{key}/{method}": score for name, score in row.dropna().items()})
-        tracker.attach(summary, page)
+    settings = {"objective": objective, "effort": effort, "seed": seed}
+    track_comparison(tracking, study, settings, scores, [summary, page])

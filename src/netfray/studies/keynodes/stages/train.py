@@ -12,9 +12,10 @@ from netfray.keynodes.dmgcn.q_learning import train_ranker
 from netfray.keynodes.dmgcn.ranker import Ranker
 from netfray.keynodes.problem import Problem
 from netfray.learning.training import Epoch, Schedule
+from netfray.studies.common.digests import files_digest
+from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
-
-EPOCHS_BETWEEN_VALIDATIONS = 5  # counted back from the last epoch, which is always validated
+from netfray.studies.keynodes.tracking import RELATIVE_ANC, TRAININGS
 
 
 def run(networks: Path, weights: Path, tracking: str, study: str, schedule: dict[str, Any], seed: int) -> None:
@@ -26,14 +27,21 @@ def run(networks: Path, weights: Path, tracking: str, study: str, schedule: dict
     anc_of_degree = float(np.mean([problem.score(removal_order(problem.net)) for problem in validation]))
     parameters = {"model": "dmgcn", "networks": name, "train_networks": len(train), **schedule, "seed": seed}
 
-    with tracked(tracking, study, f"dmgcn {name}", parameters) as tracker:
+    def validation_anc(ranker: Ranker) -> float:
+        return float(np.mean([problem.score(ranker.order(problem)) for problem in validation]))
 
-        def log(epoch: Epoch, ranker: Ranker) -> None:
+    listing = Listing(
+        dataset=name, data_digest=files_digest([networks]), source=train_ranker.__module__, comparison=TRAININGS
+    )
+    with tracked(tracking, study, f"dmgcn {name}", parameters, listing) as tracker:
+
+        def log(epoch: Epoch, anc: float | None) -> None:
             metrics = {"train_loss": epoch.train_loss}
-            if (schedule["epochs"] - epoch.epoch) % EPOCHS_BETWEEN_VALIDATIONS == 0:
-                anc = float(np.mean([problem.score(ranker.order(problem)) for problem in validation]))
+            if anc is not None:
                 metrics |= {"validation_anc": anc, "validation_anc_of_degree": anc_of_degree}
+                if anc_of_degree:  # it is 0 if one removal takes every network apart
+                    metrics[RELATIVE_ANC] = anc / anc_of_degree
             tracker.log(metrics, epoch.epoch)
 
-        train_ranker(train, Schedule(**schedule), seed, log).save(weights)
+        train_ranker(train, Schedule(**schedule), seed, validation_anc, log).save(weights)
         tracker.attach(weights)

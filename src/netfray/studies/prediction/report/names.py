@@ -6,7 +6,6 @@ from netfray.prediction.catalogue import MODELS
 from netfray.prediction.tasks import TASKS
 from netfray.studies.prediction.report.errors import ALL_FAMILIES, BASELINE
 
-ATTACK_CODES = {"random": "RA", "degree": "TD", "betweenness": "TB"}
 TITLES = {
     **{name: entry.title for name, entry in (TASKS | FAMILIES | MODELS).items()},
     **{name: name.replace("_", " ") for name in SPECTRAL_MEASURES},
@@ -20,9 +19,3 @@ TITLES = {
 
 def title(name: str) -> str:
     return TITLES.get(name, name)
-
-
-def training_run_name(task: str, model: str) -> str:
-    """Name a training in MLflow. The model and the attack come first, since its UI shows only twenty characters."""
-    measure, direction, attack = TASKS[task]
-    return f"{model} {ATTACK_CODES[attack]} {measure}, {direction}"

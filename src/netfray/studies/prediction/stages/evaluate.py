@@ -1,4 +1,4 @@
-"""Compute the study's tables and figures, tracked as one MLflow run."""
+"""Compute the study's tables and figures."""
 
 from pathlib import Path
 from typing import Any
@@ -10,18 +10,14 @@ from netfray.files import read_json
 from netfray.formats.spreadsheets import write_csv
 from netfray.formats.storage import read_rows
 from netfray.prediction.tasks import TASKS
-from netfray.studies.common.tracking import Tracker, tracked
 from netfray.studies.prediction.labels import read_labels
 from netfray.studies.prediction.report.errors import (
     BASELINE,
-    ERRORS,
     mean_curves,
     mean_errors,
     network_errors,
-    over_all_families,
 )
 from netfray.studies.prediction.report.figures import study_figures
-from netfray.studies.prediction.report.names import training_run_name
 from netfray.studies.prediction.report.ranks import rank_errors
 from netfray.studies.prediction.report.significance import compare_models
 
@@ -44,8 +40,6 @@ def run(
     timing: Path,
     tables: list[Path],
     figures: Path,
-    tracking: str,
-    study: str,
     tasks: list[str],
     models: list[str],
     sizes: dict[str, Any],
@@ -61,11 +55,6 @@ def run(
     figures.mkdir(exist_ok=True)
     for name, figure in study_figures(results):
         figure.savefig(figures / f"{name}.png")
-
-    with tracked(tracking, study, "evaluation", {"tasks": tasks, "models": models, **sizes}) as tracker:
-        tracker.attach(*tables, timing, folder="tables")
-        tracker.attach(*figures.iterdir(), folder="figures")
-        _log_scores(tracker, results)
 
 
 def _answers(task: str, curves: list[Path], predicted: pd.DataFrame) -> pd.DataFrame:
@@ -101,13 +90,3 @@ def _compare(
         "real_networks": networks[~networks.family.isin(families)].drop_duplicates("network"),
         "metrics": networks,
     }
-
-
-def _log_scores(tracker: Tracker, results: dict[str, pd.DataFrame]) -> None:
-    """Log the errors to this run and to each training's, where MLflow's UI can compare them with the parameters."""
-    errors = over_all_families(results["errors"])
-    ranks = over_all_families(results["rank_errors"])
-    tracker.log({f"rank_error/{row.task}/{row.ranker}": row.rank_error for row in ranks.itertuples()})
-    tracker.log({f"error/{row.task}/{row.model}": row.error_expected for row in errors.itertuples()})
-    for row in errors.to_dict("records"):
-        tracker.amend(training_run_name(row["task"], row["model"]), {f"test_{name}": row[name] for name in ERRORS})

@@ -1,5 +1,6 @@
 """Predict the test networks' curves with one trained model."""
 
+import json
 from collections.abc import Iterator
 from itertools import batched
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from netfray.formats.storage import write_rows
-from netfray.learning.training import best_device
+from netfray.learning.devices import claimed_device
 from netfray.prediction.predictor import BATCH_SIZE, Predictor
 from netfray.prediction.tasks import POINTS
 from netfray.progress import counting
@@ -21,8 +22,8 @@ PREDICTIONS = pa.schema(
 )
 
 
-def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path) -> None:
-    predictor = Predictor.load(weights).to(best_device())
+def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path, devices: str) -> None:
+    predictor = Predictor.load(weights)
     test = Split(inputs, curves, "test", POINTS)
     stride = predictor.kind.stride
 
@@ -39,4 +40,6 @@ def run(inputs: list[Path], curves: list[Path], weights: Path, predictions: Path
                     "half_width": half_width[::stride],
                 }
 
-    write_rows(predictions, PREDICTIONS, rows())
+    with claimed_device(**json.loads(devices)) as device:
+        predictor.to(device)
+        write_rows(predictions, PREDICTIONS, rows())

@@ -10,15 +10,16 @@ import torch
 
 from netfray.files import write_json
 from netfray.formats.storage import read_networks
-from netfray.learning.training import Checkpoint, Epoch, Schedule, best_device, best_epoch, fit
+from netfray.learning.devices import claimed_device
+from netfray.learning.training import Checkpoint, Epoch, Schedule, best_epoch, fit
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
 from netfray.studies.common.digests import files_digest
 from netfray.studies.common.seeds import seed_for
 from netfray.studies.common.tracking import tracked
-from netfray.studies.prediction.report.names import training_run_name
 from netfray.studies.prediction.splits import Split
+from netfray.studies.prediction.tracking import VALIDATION_ERROR, training_listing, training_run_name
 
 SCALING_NETWORKS = 128  # their inputs set the model's fixed scaling
 logger = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def run(
     code: str,
     tracking: str,
     study: str,
+    devices: str,
     task: str,
     model: str,
     encoding: dict[str, Any],
@@ -48,7 +50,7 @@ def run(
     predictor = Predictor(Design(model, task, some_inputs.shape[1:], encoding, domain))
     predictor.prepare(some_inputs, train.targets)
     del some_inputs
-    parameters = {
+    parameters: dict[str, Any] = {
         "task": task,
         "model": model,
         **schedule,
@@ -63,32 +65,44 @@ def run(
     # Snakemake deletes a job's outputs before it starts, so the checkpoint is not one of them.
     checkpoint = Checkpoint(weights.with_name("resume.safetensors"), key=json.dumps(parameters))
 
-    with tracked(tracking, study, training_run_name(task, model), parameters | {"device": best_device()}) as tracker:
+    name, listing = training_run_name(task, model), training_listing(task, model, files_digest(curves))
+    with (
+        claimed_device(**json.loads(devices)) as device,
+        tracked(tracking, study, name, parameters | {"device": device}, listing) as tracker,
+    ):
 
         def log(epoch: Epoch) -> None:
             logger.info("%s", epoch)
-            losses = {"train_loss": epoch.train_loss, "validation_loss": epoch.validation_loss}
-            tracker.log(losses, step=epoch.epoch)
+            # The error is first, since Compare starts with the first metric. A loss is named by its kind, so that
+            # no chart holds losses of two kinds.
+            metrics = {
+                VALIDATION_ERROR: epoch.validation_error,
+                f"{predictor.loss_name}_loss/train": epoch.train_loss,
+                f"{predictor.loss_name}_loss/validation": epoch.validation_loss,
+            }
+            tracker.log(metrics, step=epoch.epoch)
 
         torch.backends.cudnn.benchmark = True
         history = fit(
-            predictor.to(best_device()),
+            predictor.to(device),
             predictor.loss,
-            train.kept_on(best_device()),
-            validation.kept_on(best_device()),
+            train.kept_on(device),
+            validation.kept_on(device),
             Schedule(**schedule),
             own_seed,
             checkpoint,
             log,
+            error=predictor.error,
         )
         best = best_epoch(history)
         outcome = {
             "epochs_run": len(history),
             "best_epoch": best.epoch,
-            "best_validation_loss": best.validation_loss,
+            "best_validation_error": best.validation_error,
         }
         predictor.calibrate(validation, validation.labels.family.to_numpy())
         predictor.save(weights)
-        write_json(record, parameters | outcome | {"history": [epoch._asdict() for epoch in history]})
+        losses = {"best_validation_loss": best.validation_loss, "history": [epoch._asdict() for epoch in history]}
+        write_json(record, parameters | outcome | losses)
         tracker.log(outcome)
         tracker.attach(weights, record)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from netfray.files import replacing
 from netfray.formats.spreadsheets import write_csv
-from netfray.studies.common.tracking import tracked
 from netfray.studies.wiring.report.figures import wiring_figures
 from netfray.studies.wiring.report.page import render_wiring_report
 from netfray.studies.wiring.report.tables import wiring_tables
 from netfray.studies.wiring.results import SystemResults
+from netfray.studies.wiring.tracking import track_summary
 
 
 def run(
@@ -26,5 +26,4 @@ def run(
     images = {path.stem: path.read_bytes() for path in figures.glob("*.png")}
     with replacing(page) as scratch:
         scratch.write_text(render_wiring_report(frames, images, study), encoding="utf-8")
-    with tracked(tracking, study, "wiring summary", {"systems": len(systems), "seeds": seeds}) as tracker:
-        tracker.attach(*tables, page)
+    track_summary(tracking, study, systems, seeds, [*tables, page])

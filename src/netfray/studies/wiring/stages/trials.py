@@ -1,8 +1,6 @@
 """One wiring system on all its topologies and seeds. Each topology and seed is one MLflow run."""
 
 import json
-import re
-from collections import defaultdict
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -11,11 +9,11 @@ import pandas as pd
 
 from netfray.formats.reading import read
 from netfray.progress import Progress, listening
+from netfray.studies.common.runs import Listing
 from netfray.studies.common.seeds import seed_for
-from netfray.studies.common.tracking import tracked
 from netfray.studies.wiring.results import SystemResults
+from netfray.studies.wiring.tracking import track_trials
 from netfray.wiring.data.options import DATA_KEYS
-from netfray.wiring.trials.results import Result
 
 SEED_LIMIT = 2**31  # scikit-learn takes seeds of up to 32 bits, and some trials add to theirs
 
@@ -48,15 +46,13 @@ def run(
     seeds_done = max((row["seed"] for row in done.rows), default=0)
 
     parameters = _flattened(design) | {"system": system, "code": code, "study_seed": seed}
+    listing = Listing(dataset=done.data, data_digest=contents, source=trials)
     progress = Progress(seeds - seeds_done)
     for number in range(seeds_done + 1, seeds + 1):
         # A seed trains several models, and the first would pass for all of them.
         with progress.part(stage=f"seed {number} of {seeds}"), listening(None):
             of_seed = list(run_trials(seed=seed_for(seed, "wiring", str(number)) % SEED_LIMIT, **keywords))
-        for topology, metrics in _metrics_by_topology(of_seed).items():
-            name = f"{system} {topology}, seed {number}"
-            with tracked(tracking, study, name, parameters | {"topology": topology, "seed": number}) as tracker:
-                tracker.log(metrics)
+        track_trials(tracking, study, parameters | {"seed": number}, listing, of_seed)
         done.rows += [result._asdict() | {"seed": number, "details": dict(result.details)} for result in of_seed]
         done.save(checkpoint)
     checkpoint.replace(results)
@@ -76,13 +72,3 @@ def _with_inputs_read(design: dict[str, Any], reader: str | None) -> dict[str, A
 def _flattened(design: dict[str, Any]) -> dict[str, Any]:
     """The settings that have a value, under names such as `training.epochs`."""
     return pd.json_normalize(design).dropna(axis=1).iloc[0].to_dict()
-
-
-def _metrics_by_topology(results: list[Result]) -> dict[str, dict[str, float]]:
-    """Each topology's score and details, under names such as `score/corner_4_px`."""
-    metrics: dict[str, dict[str, float]] = defaultdict(dict)
-    for result in results:
-        condition = re.sub(r"[^A-Za-z0-9]+", "_", result.condition).strip("_")  # MLflow refuses many characters
-        for name, value in {"score": result.score, **result.details}.items():
-            metrics[result.topology][f"{name}/{condition}" if condition else name] = value
-    return metrics
