@@ -14,7 +14,7 @@ from netfray.cascades import overloads
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.losses import Loss
 from netfray.cascades.mechanism import Cascade, Settings
-from netfray.networks.metrics import betweenness
+from netfray.networks.metrics import brandes
 from netfray.networks.naming import Naming
 
 MODELS = ["load", "edge_load"]
@@ -101,7 +101,7 @@ def test_rounding_trips_no_unchanged_load_without_any_tolerance(name):
 def test_loads_on_long_paths_match_igraph(directed):
     """Betweenness takes its other search on such a network."""
     net = generate("lattice", 900, 1.9, directed)
-    assert betweenness._has_long_paths(net.successors)
+    assert brandes._has_long_paths(net.successors)
     graph = igraph.Graph(net.num_nodes, net.links, directed)
     model = model_of(net, "load")
     np.testing.assert_allclose(model.loads(of_edges=False), graph.betweenness(), atol=1e-9)

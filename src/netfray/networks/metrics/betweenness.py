@@ -1,40 +1,26 @@
-"""Exact betweenness by Brandes's algorithm, run for a group of sources at once; see lanes.py.
+"""Exact betweenness, with as little searching as a network's shape allows.
 
-A search first lists the steps of the group's shortest paths. One pass forward over the steps then counts the paths to
-each node, and one pass backward shares each pair out among its paths. In an undirected network the trees that hang on
-the rest are counted directly beforehand, since the paths into a tree have no choice.
+An undirected network is split into its blocks (blocks.py), so that trees and bridges need no search at all. A large
+block with many nodes of degree 2 is folded (chains.py, folded_flows.py). All else is searched from every node
+(brandes.py).
 """
-
-from math import log2
-from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import inlined, kernel, summing_kernel
 from netfray.errors import InputError
-from netfray.networks.adjacency import Adjacency, components_of, select
-from netfray.networks.metrics import weighted_paths
-from netfray.networks.metrics.lanes import (
-    ENTRY,
-    HEAD,
-    LANE_BITS,
-    LANES,
-    STEP_LANES,
-    TAIL,
-    WORK_PER_CALL,
-    group_closely,
-    group_nearby,
-    new_table,
-    room_for_steps,
-    sum_over_sources,
-)
+from netfray.networks.adjacency import Adjacency, select
+from netfray.networks.metrics.blocks import Blocks, split_into_blocks
+from netfray.networks.metrics.brandes import search_scores
+from netfray.networks.metrics.chains import chain_neighbours, fold
+from netfray.networks.metrics.folded_flows import link_flows
+from netfray.networks.metrics.weighted_paths import NEGLIGIBLE
 
-# Where paths are long, as in lattices and roads, a breadth-first search reaches a node at another time in each lane.
-# The search along lengths keeps the lanes together, and is up to 5 times as quick there. On generated networks and
-# power grids of 150 to 3,600 nodes it won once the mean distance was above about 1.4 log2(nodes).
-LONG_PATH_FACTOR = 1.4
-FEWEST_NODES_FOR_LONG_PATHS = 256  # below this the gain is not worth compiling the other search
-PROBES = 4  # the sources from which the mean distance is estimated
+# A folded block takes about as long as a plain one in which each chain has two inner nodes. On generated road networks
+# folding won once that left this share of the nodes, in blocks of at least this size.
+MOST_LEFT_BY_FOLDING = 0.8
+FEWEST_NODES_TO_FOLD = 256
+# Sums of the same flows in another order differ by less than this share.
+ROUNDING = 1e-13
 
 
 def betweenness(
@@ -50,261 +36,57 @@ def betweenness(
     two entries. With `sources`, only pairs that start there count. `lengths` has one value per entry; without it,
     paths are counted in steps.
     """
-    nodes = successors.num_nodes
     if directed or sources is not None:
-        return _search(successors, lengths, np.ones(nodes), sources, of_links)
-    everyone = np.arange(nodes, dtype=np.uint32)
-    members, bounds = components_of(*successors, np.ones(nodes, bool), everyone)
-    core, tree_sizes, node_scores, link_scores = _peel_trees(*successors, members, bounds)
-    scores = link_scores if of_links else node_scores
-    if len(core):
-        core_links, entries = successors.among_with_entries(core)
-        core_scores = _search(core_links, select(lengths, entries), tree_sizes, None, of_links)
-        scores[entries if of_links else core] += core_scores
-    return scores
-
-
-def _search(
-    successors: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, sources: np.ndarray | None, of_links: bool
-) -> np.ndarray:
-    """Betweenness where a pair of nodes counts as the product of their two `weights`."""
-    if lengths is None and sources is None and _has_long_paths(successors):
-        lengths = np.ones(len(successors.targets))
-
-    def score(some_sources: np.ndarray) -> np.ndarray:
-        if lengths is None:
-            return _score_by_steps(*successors, weights, some_sources, of_links)
-        return _score_by_lengths(*successors, lengths, weights, some_sources, sources is None, of_links)
-
-    group = group_nearby if lengths is None else group_closely
-    grouped = group(*successors) if sources is None else sources.astype(np.uint32)
-    entries = len(successors.targets)
-    if sources is None and len(grouped) * entries > WORK_PER_CALL:
-        # Each call sets up tables for all nodes, so many small components must not be split into many calls.
-        entries = _entries_of_largest_component(successors)
-    scores = sum_over_sources(score, grouped, entries)
+        scores = search_scores(successors, lengths, np.ones(successors.num_nodes), sources, of_links)
+    else:
+        blocks, node_scores, link_scores = split_into_blocks(*successors)
+        scores, places = (link_scores, blocks.original_entries) if of_links else (node_scores, blocks.original_nodes)
+        if len(places):
+            np.add.at(scores, places, _within_blocks(blocks, select(lengths, blocks.original_entries), of_links))
     if not np.isfinite(scores.sum()):
         raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
     return scores
 
 
-def _entries_of_largest_component(successors: Adjacency) -> int:
-    nodes = successors.num_nodes
-    neighbours = Adjacency.from_arcs(np.column_stack([successors.origins, successors.targets]), nodes, both_ways=True)
-    members, bounds = components_of(*neighbours, np.ones(nodes, bool), np.arange(nodes, dtype=np.uint32))
-    return int(np.add.reduceat(successors.degrees[members], bounds[:-1]).max())
+def _within_blocks(blocks: Blocks, lengths: np.ndarray | None, of_links: bool) -> np.ndarray:
+    """Each block that gains by it is folded, and the others are searched together."""
+    network = Adjacency(blocks.starts, blocks.targets)
+    to_fold = _blocks_to_fold(blocks, lengths)
+    if not to_fold:
+        return search_scores(network, lengths, blocks.weights, None, of_links)
+    scores = np.zeros(len(network.targets) if of_links else network.num_nodes)
+    rest = np.delete(np.arange(network.num_nodes), np.concatenate(to_fold))
+    for members in [*to_fold, rest]:
+        part, entries = network.among_with_entries(members)
+        part_lengths, weights = select(lengths, entries), blocks.weights[members]
+        if members is rest:
+            part_scores = search_scores(part, part_lengths, weights, None, of_links)
+        else:
+            part_scores = _score_folded(part, part_lengths, weights, of_links)
+        scores[entries if of_links else members] = part_scores
+    return scores
 
 
-def _has_long_paths(successors: Adjacency) -> bool:
-    nodes = successors.num_nodes
-    return nodes >= FEWEST_NODES_FOR_LONG_PATHS and _sample_mean_distance(*successors) > LONG_PATH_FACTOR * log2(nodes)
+def _blocks_to_fold(blocks: Blocks, lengths: np.ndarray | None) -> list[np.ndarray]:
+    """The nodes of each block that is large and has few junctions. Folding cannot count links of length zero."""
+    if len(blocks.weights) < FEWEST_NODES_TO_FOLD:
+        return []
+    chosen, is_left = [], chain_neighbours(Adjacency(blocks.starts, blocks.targets)) < 2
+    for block in np.flatnonzero(np.diff(blocks.bounds) >= FEWEST_NODES_TO_FOLD):
+        first, end = blocks.bounds[block : block + 2]
+        own_lengths = np.ones(1) if lengths is None else lengths[blocks.starts[first] : blocks.starts[end]]
+        if is_left[first:end].mean() <= MOST_LEFT_BY_FOLDING and own_lengths.min() > NEGLIGIBLE * own_lengths.sum():
+            chosen.append(np.arange(first, end))
+    return chosen
 
 
-@kernel
-def _sample_mean_distance(starts: np.ndarray, targets: np.ndarray) -> float:
-    """The mean number of steps from a few evenly spaced nodes to the nodes that they reach."""
-    nodes = len(starts) - 1
-    queue, total, pairs = np.empty(nodes, np.uint32), 0, 0
-    for probe in range(PROBES):
-        distances = np.full(nodes, -1)
-        queue[0] = (2 * probe + 1) * nodes // (2 * PROBES)
-        distances[queue[0]], head, tail = 0, 0, 1
-        while head < tail:
-            node = queue[head]
-            head += 1
-            total += distances[node]
-            for entry in range(starts[node], starts[node + 1]):
-                if distances[targets[entry]] < 0:
-                    queue[tail], distances[targets[entry]] = targets[entry], distances[node] + 1
-                    tail += 1
-        pairs += tail
-    return total / pairs
-
-
-@kernel
-def _peel_trees(
-    starts: np.ndarray, targets: np.ndarray, members: np.ndarray, bounds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the 2-core, the size of the tree on each of its nodes, and the scores of the paths that enter a tree.
-
-    Each leaf in turn is folded into its one neighbour. `sizes[v]` counts v and the nodes folded into it, which reach
-    all other nodes only through v.
-    """
-    nodes = len(members)
-    degrees = np.empty(nodes, np.int64)
-    for node in range(nodes):
-        degrees[node] = starts[node + 1] - starts[node]
-    sizes, node_scores, link_scores = np.ones(nodes), np.zeros(nodes), np.zeros(len(targets))
-    for component in range(len(bounds) - 1):
-        component_size = bounds[component + 1] - bounds[component]
-        for leaf in members[bounds[component] : bounds[component + 1]]:
-            while degrees[leaf] == 1:
-                entry = np.int64(starts[leaf])
-                while degrees[targets[entry]] == 0:
-                    entry += 1
-                parent = targets[entry]
-                link_scores[entry] = 2 * sizes[leaf] * (component_size - sizes[leaf])
-                sizes[parent] += sizes[leaf]
-                node_scores[parent] += 2 * sizes[leaf] * (component_size - sizes[parent])
-                degrees[leaf] = 0
-                degrees[parent] -= 1
-                leaf = parent
-    core, tree_sizes, kept = np.empty(nodes, np.uint32), np.empty(nodes), 0
-    for node in members:
-        core[kept], tree_sizes[kept] = node, sizes[node]
-        kept += degrees[node] > 0
-    return core[:kept], tree_sizes[:kept], node_scores, link_scores
-
-
-class _Tally(NamedTuple):
-    """The scores so far, and the tables that each group of sources reuses."""
-
-    scores: np.ndarray
-    of_links: bool
-    weights: np.ndarray
-    paths: np.ndarray  # (N, LANES): the number of shortest paths from the source to the node; zero between groups
-    shares: np.ndarray  # (N, LANES): the weight of pairs that one such path carries, to the node and beyond
-    passing: np.ndarray  # per node, the lanes whose paths go on beyond it; zero between groups
-
-
-@kernel
-def _new_tally(weights: np.ndarray, entries: int, of_links: bool, shares: np.ndarray) -> _Tally:
-    nodes = len(weights)
-    scores = np.zeros(entries if of_links else nodes)
-    return _Tally(scores, of_links, weights, new_table(nodes, 0.0), shares, np.zeros(nodes, np.uint32))
-
-
-@summing_kernel
-def _score_by_lengths(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    lengths: np.ndarray,
-    weights: np.ndarray,
-    sources: np.ndarray,
-    sources_are_close: bool,
-    of_links: bool,
-) -> np.ndarray:
-    search = weighted_paths.new_search(starts, targets, lengths, sources_are_close)
-    links, steps = weighted_paths.new_path_links(search), room_for_steps(len(targets))
-    # The distances are spent once the steps are listed. Reusing their table keeps more in the processor's cache.
-    tally = _new_tally(weights, len(targets), of_links, search.distances)
-    for first in range(0, len(sources), LANES):
-        group = sources[first : first + LANES]
-        reached = weighted_paths.find_distances(search, group)
-        num_steps = weighted_paths.list_steps(search, links, group, reached, steps)
-        _add_group(tally, group, reached, steps[:num_steps])
-        weighted_paths.reset(search, reached)
-    return tally.scores
-
-
-@summing_kernel
-def _score_by_steps(
-    starts: np.ndarray, targets: np.ndarray, weights: np.ndarray, sources: np.ndarray, of_links: bool
-) -> np.ndarray:
-    tally = _new_tally(weights, len(targets), of_links, new_table(len(weights), 0.0))
-    steps = room_for_steps(len(targets))
-    seen, arriving = np.zeros(len(weights), np.uint32), np.zeros(len(weights), np.uint32)
-    reached = np.empty(len(weights) + 1, np.uint32)
-    for first in range(0, len(sources), LANES):
-        group = sources[first : first + LANES]
-        num_reached, num_steps = _search_breadth_first(starts, targets, group, seen, arriving, reached, steps)
-        _add_group(tally, group, reached[:num_reached], steps[:num_steps])
-    return tally.scores
-
-
-@kernel
-def _search_breadth_first(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    sources: np.ndarray,
-    seen: np.ndarray,
-    arriving: np.ndarray,
-    reached: np.ndarray,
-    steps: np.ndarray,
-) -> tuple[int, int]:
-    """Fill `reached` and `steps`, nearest first, and return how many there are of each.
-
-    Per node, `seen` holds the lanes that have reached it so far and `arriving` those that reach it at the next
-    distance. Both are all zeros before and after the search.
-    """
-    frontier, frontier_lanes, upcoming = np.empty_like(reached), np.empty_like(reached), np.empty_like(reached)
-    for lane, source in enumerate(sources):
-        frontier[lane] = reached[lane] = source
-        seen[source] = frontier_lanes[lane] = 1 << lane
-    width, num_reached, num_steps = len(sources), len(sources), 0
-    while width:
-        num_upcoming = 0
-        for index in range(width):
-            node, lanes = frontier[index], frontier_lanes[index]
-            for entry in range(starts[node], starts[node + 1]):
-                other = targets[entry]
-                new_lanes = lanes & ~seen[other]
-                upcoming[np.uint64(num_upcoming)] = other
-                num_upcoming += (new_lanes != 0) & (arriving[other] == 0)
-                arriving[other] |= new_lanes
-                row = np.uint64(num_steps)
-                steps[row, TAIL], steps[row, HEAD] = node, other
-                steps[row, STEP_LANES], steps[row, ENTRY] = new_lanes, entry
-                num_steps += new_lanes != 0
-        width = num_upcoming
-        for index in range(width):
-            node = frontier[index] = reached[num_reached] = upcoming[index]
-            num_reached += seen[node] == 0
-            frontier_lanes[index] = arriving[node]
-            seen[node] |= arriving[node]
-            arriving[node] = 0
-    for node in reached[:num_reached]:
-        seen[node] = 0
-    return num_reached, num_steps
-
-
-@inlined
-def _add_group(tally: _Tally, sources: np.ndarray, reached: np.ndarray, steps: np.ndarray) -> None:
-    """Add the pairs that start at one group of sources to the scores."""
-    scores, of_links, weights, paths, shares, passing = tally
-    source_weights = np.zeros(LANES)
-    for lane, source in enumerate(sources):
-        paths[source, lane], source_weights[lane] = 1.0, weights[source]
-
-    # Forward: the paths to a node are those to the nodes just before it.
-    for step in range(len(steps)):
-        _add_lanes(paths, steps[step, HEAD], steps[step, TAIL], steps[step, STEP_LANES])
-
-    # Backward: a path carries its part of the pair that it joins, and all that its continuations carry.
-    for node in reached:
-        weight = weights[node]
-        for lane in range(shares.shape[1]):  # with the constant LANES, LLVM unrolls this loop and divides one by one
-            shares[node, lane] = source_weights[lane] * weight / max(paths[node, lane], 1.0)
-    for step in range(len(steps) - 1, -1, -1):
-        tail, head, lanes = steps[step, TAIL], steps[step, HEAD], steps[step, STEP_LANES]
-        _add_lanes(shares, tail, head, lanes)
-        passing[tail] |= lanes
-        if of_links:
-            scores[steps[step, ENTRY]] += _flow_along_link(paths, shares, tail, head, lanes)
-
-    # A node lies between a pair only if it is neither of its ends.
-    for lane, source in enumerate(sources):
-        passing[source] &= ~(1 << lane)
-    for node in reached:
-        flow, weight, lanes = 0.0, weights[node], passing[node]
-        for lane in range(LANES):
-            beyond = paths[node, lane] * shares[node, lane] - source_weights[lane] * weight
-            flow += beyond if lanes & LANE_BITS[lane] else 0.0
-            paths[node, lane] = 0.0
-        passing[node] = 0
-        if not of_links:
-            scores[node] += flow
-
-
-@inlined
-def _add_lanes(table: np.ndarray, to_row: int, from_row: int, lanes: int) -> None:
-    for lane in range(LANES):
-        table[to_row, lane] += table[from_row, lane] if lanes & LANE_BITS[lane] else 0.0
-
-
-@inlined
-def _flow_along_link(paths: np.ndarray, shares: np.ndarray, tail: int, head: int, lanes: int) -> float:
-    flow = 0.0
-    for lane in range(LANES):
-        flow += paths[tail, lane] * shares[head, lane] if lanes & LANE_BITS[lane] else 0.0
-    return flow
+def _score_folded(block: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, of_links: bool) -> np.ndarray:
+    folded = fold(block, np.ones(len(block.targets)) if lengths is None else lengths, weights)
+    flows = np.zeros(len(block.targets))
+    flows[folded.chains.entries] = link_flows(folded)
+    if of_links:
+        return flows
+    # A path that passes a node uses two of its links. The node's own pairs, to it and from it, each use one.
+    on_its_links = np.bincount(block.origins, flows) + np.bincount(block.targets, flows)
+    passing = on_its_links / 2 - weights * (weights.sum() - weights)
+    return np.where(passing < ROUNDING * on_its_links, 0, passing)
