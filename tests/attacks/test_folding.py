@@ -146,3 +146,15 @@ def test_a_chain_of_cliques_is_searched_clique_by_clique():
     assert np.diff(blocks.bounds).tolist() == [30, 30]
     assert sorted(blocks.weights) == [*[1] * 58, 36, 36]
     assert_right_scores(net)
+
+
+def test_the_work_of_a_pass_knows_trees_blocks_and_chains():
+    def searching_work(graph):
+        net = from_networkx(graph)
+        preparing = exact.VISITS_TO_PREPARE * (net.num_nodes + net.num_edges)
+        return exact.pass_work(net.successors, net.directed).sum() - preparing
+
+    assert searching_work(nx.balanced_tree(3, 5)) == searching_work(nx.empty_graph(3)) == 0
+    assert searching_work(nx.barbell_graph(10, 5)) == 2 * 10 * (10 + 45)
+    assert searching_work(nx.cycle_graph(1000)) == 1 * (1 + 1)
+    assert searching_work(nx.disjoint_union_all([nx.cycle_graph(10, nx.DiGraph)] * 3)) == 3 * 10 * (10 + 10)

@@ -10,7 +10,7 @@ import numpy as np
 from netfray.errors import InputError
 from netfray.networks.adjacency import Adjacency, select
 from netfray.networks.metrics.blocks import Blocks, split_into_blocks
-from netfray.networks.metrics.brandes import search_scores
+from netfray.networks.metrics.brandes import search_scores, sum_over_component
 from netfray.networks.metrics.chains import chain_neighbours, fold
 from netfray.networks.metrics.folded_flows import link_flows
 from netfray.networks.metrics.weighted_paths import NEGLIGIBLE
@@ -19,6 +19,8 @@ from netfray.networks.metrics.weighted_paths import NEGLIGIBLE
 # folding won once that left this share of the nodes, in blocks of at least this size.
 MOST_LEFT_BY_FOLDING = 0.8
 FEWEST_NODES_TO_FOLD = 256
+# Splitting into blocks costs about as much as this many visits to each node and edge.
+VISITS_TO_PREPARE = 30
 # Sums of the same flows in another order differ by less than this share.
 ROUNDING = 1e-13
 
@@ -48,14 +50,36 @@ def betweenness(
     return scores
 
 
+def pass_work(successors: Adjacency, directed: bool, lengths: np.ndarray | None = None) -> np.ndarray:
+    """The work of exact `betweenness`, spread over the nodes: its sum over a component is that component's.
+
+    The unit is a visit of one source to one node or edge, which takes about a nanosecond. Along lengths it takes up to
+    `COST_OF_LENGTHS` times as long, which is not counted here.
+    """
+    if directed:
+        sizes = 1 + successors.degrees
+        return sizes * (VISITS_TO_PREPARE + sum_over_component(successors, successors.degrees > 0))
+    blocks, _, _ = split_into_blocks(*successors)
+    sources = _nodes_to_search(blocks, select(lengths, blocks.original_entries))
+    folded_away = np.diff(blocks.bounds) - sources
+    edges = np.diff(blocks.starts[blocks.bounds]) / 2 - folded_away
+    work = VISITS_TO_PREPARE * (1 + successors.degrees / 2)
+    np.add.at(work, blocks.original_nodes[blocks.bounds[:-1]], sources * (sources + edges))
+    return work
+
+
 def _within_blocks(blocks: Blocks, lengths: np.ndarray | None, of_links: bool) -> np.ndarray:
     """Each block that gains by it is folded, and the others are searched together."""
     network = Adjacency(blocks.starts, blocks.targets)
-    to_fold = _blocks_to_fold(blocks, lengths)
-    if not to_fold:
+    if network.num_nodes < FEWEST_NODES_TO_FOLD:
+        return search_scores(network, lengths, blocks.weights, None, of_links)
+    sizes = np.diff(blocks.bounds)
+    is_folded = _nodes_to_search(blocks, lengths) < sizes
+    if not is_folded.any():
         return search_scores(network, lengths, blocks.weights, None, of_links)
     scores = np.zeros(len(network.targets) if of_links else network.num_nodes)
-    rest = np.delete(np.arange(network.num_nodes), np.concatenate(to_fold))
+    rest = np.flatnonzero(np.repeat(~is_folded, sizes))
+    to_fold = [np.arange(*blocks.bounds[block : block + 2]) for block in np.flatnonzero(is_folded)]
     for members in [*to_fold, rest]:
         part, entries = network.among_with_entries(members)
         part_lengths, weights = select(lengths, entries), blocks.weights[members]
@@ -67,17 +91,15 @@ def _within_blocks(blocks: Blocks, lengths: np.ndarray | None, of_links: bool) -
     return scores
 
 
-def _blocks_to_fold(blocks: Blocks, lengths: np.ndarray | None) -> list[np.ndarray]:
-    """The nodes of each block that is large and has few junctions. Folding cannot count links of length zero."""
-    if len(blocks.weights) < FEWEST_NODES_TO_FOLD:
-        return []
-    chosen, is_left = [], chain_neighbours(Adjacency(blocks.starts, blocks.targets)) < 2
-    for block in np.flatnonzero(np.diff(blocks.bounds) >= FEWEST_NODES_TO_FOLD):
-        first, end = blocks.bounds[block : block + 2]
-        own_lengths = np.ones(1) if lengths is None else lengths[blocks.starts[first] : blocks.starts[end]]
-        if is_left[first:end].mean() <= MOST_LEFT_BY_FOLDING and own_lengths.min() > NEGLIGIBLE * own_lengths.sum():
-            chosen.append(np.arange(first, end))
-    return chosen
+def _nodes_to_search(blocks: Blocks, lengths: np.ndarray | None) -> np.ndarray:
+    """For each block, its nodes or, if it is to be folded, the fewer nodes that would cost as much."""
+    sizes, firsts = np.diff(blocks.bounds), blocks.bounds[:-1]
+    left = np.add.reduceat(chain_neighbours(blocks.starts, blocks.targets) < 2, firsts) + 1  # a ring keeps one node
+    is_folded = (sizes >= FEWEST_NODES_TO_FOLD) & (left <= MOST_LEFT_BY_FOLDING * sizes)
+    if lengths is not None:  # folding cannot count links of length zero
+        first_entries = blocks.starts[firsts]
+        is_folded &= np.minimum.reduceat(lengths, first_entries) > NEGLIGIBLE * np.add.reduceat(lengths, first_entries)
+    return np.where(is_folded, left, sizes)
 
 
 def _score_folded(block: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, of_links: bool) -> np.ndarray:

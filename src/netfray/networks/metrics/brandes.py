@@ -52,15 +52,18 @@ def search_scores(
     entries = len(successors.targets)
     if sources is None and len(grouped) * entries > WORK_PER_CALL:
         # Each call sets up tables for all nodes, so many small components must not be split into many calls.
-        entries = _entries_of_largest_component(successors)
+        entries = int(sum_over_component(successors, successors.degrees).max())
     return sum_over_sources(score, grouped, entries)
 
 
-def _entries_of_largest_component(successors: Adjacency) -> int:
+def sum_over_component(successors: Adjacency, values: np.ndarray) -> np.ndarray:
+    """For each node, the sum of `values` over its weak component."""
     nodes = successors.num_nodes
     neighbours = Adjacency.from_arcs(np.column_stack([successors.origins, successors.targets]), nodes, both_ways=True)
     members, bounds = components_of(*neighbours, np.ones(nodes, bool), np.arange(nodes, dtype=np.uint32))
-    return int(np.add.reduceat(successors.degrees[members], bounds[:-1]).max())
+    sums = np.empty(nodes)
+    sums[members] = np.add.reduceat(values[members], bounds[:-1], dtype=float).repeat(np.diff(bounds))
+    return sums
 
 
 def _has_long_paths(successors: Adjacency) -> bool:

@@ -37,18 +37,20 @@ class Folded(NamedTuple):
     inhabited: np.ndarray  # the chains that have inner nodes
 
 
-def chain_neighbours(blocks: Adjacency) -> np.ndarray:
+@kernel
+def chain_neighbours(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """For each node of degree 2, how many of its neighbours have degree 2 as well. Other nodes get 0."""
-    has_two = blocks.degrees == 2
-    entries, counts = blocks.starts[:-1][has_two], np.zeros(blocks.num_nodes, np.int64)
-    for side in range(2):
-        counts[has_two] += has_two[blocks.targets[entries + side]]
+    counts = np.zeros(len(starts) - 1, np.int64)
+    for node in range(len(counts)):
+        if starts[node + 1] - starts[node] == 2:
+            for other in targets[starts[node] : starts[node + 1]]:
+                counts[node] += starts[other + 1] - starts[other] == 2
     return counts
 
 
 def fold(block: Adjacency, lengths: np.ndarray, weights: np.ndarray) -> Folded:
     """Fold a block with a length for each entry and a weight for each node."""
-    is_junction = chain_neighbours(block) == 0  # a chain of one node would cost more than that node
+    is_junction = chain_neighbours(*block) == 0  # a chain of one node would cost more than that node
     is_junction[0] |= not is_junction.any()  # a ring needs one
     chains = _trace_chains(*block, lengths, weights, is_junction)
     num_junctions = int(is_junction.sum())

@@ -260,7 +260,9 @@ def _demand_within_chains(chains: Chains, group: _Group, tables: _Tables) -> Non
         paths_around = tables.paths[last, first_lane]
         for slack, share in ((LENGTH_TOLERANCE, 1.0), (-LENGTH_TOLERANCE, paths_around)):
             reach = half_ring * (1 + slack / 2)
-            tables.demands[last, first_lane] += _go_round(chains, chain, reach, share / (1 + paths_around), tables.flows)
+            tables.demands[last, first_lane] += _go_round(
+                chains, chain, reach, share / (1 + paths_around), tables.flows
+            )
 
 
 @kernel
@@ -303,7 +305,7 @@ def _share_demands(folded: Folded, tables: _Tables, steps: np.ndarray, through_f
 
 @kernel
 def _add_flows_from_ends(chains: Chains, through_flows: np.ndarray, arrivals: np.ndarray, flows: np.ndarray) -> None:
-    """A source outside a chain uses a link for each target between that link and its watershed, and so does the reply."""
+    """A source outside a chain uses a link for each target between it and the watershed; so does the way back."""
     for chain, through_flow in enumerate(through_flows):
         first_link, last_link = np.int64(chains.bounds[chain]), chains.bounds[chain + 1] - 1
         sources = flow = 0.0
