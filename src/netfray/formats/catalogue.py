@@ -39,6 +39,8 @@ OPENING_BYTES = 65_536
 # A workbook or a Parquet file can hold any kind of table, so `format` then names the kind and not the container.
 CONTAINERS = ("xlsx", "parquet")
 KINDS_OF_TABLE = ("edges", "matrix", "exchange")
+# These may hold a matrix, whose zeros compress to almost nothing. They count their cells before they read them.
+FORMATS_WITH_MATRICES = ("edges", "matrix", "parquet", "mtx", "matlab", "numpy", "pajek", "dl")
 XML_READERS = {"graphml": read_graphml, "gexf": read_gexf, "graph": read_xgmml}
 
 
@@ -110,7 +112,11 @@ FORMATS = {
 
 def read_listings(source: Source) -> list[Listing]:
     """The networks in a file; most formats hold one."""
-    listings = choose("format", format_of(source), FORMATS).read(source)
+    name = format_of(source)
+    read = choose("format", name, FORMATS).read
+    if name not in FORMATS_WITH_MATRICES:
+        source.refuse_repetition(len(source.data))
+    listings = read(source)
     if not listings:
         raise InputError("the file is empty")
     return listings if isinstance(listings, list) else [listings]

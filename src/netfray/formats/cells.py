@@ -3,12 +3,14 @@
 import ast
 import json
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from netfray.formats.memory import require_table
 from netfray.networks.spellings import matches
 from netfray.networks.tables import table_of
 
@@ -113,7 +115,20 @@ def dictionary_columns(texts: pa.Array) -> pd.DataFrame | None:
     dictionaries = _dictionaries([text or "{}" for text in encoded.dictionary.to_pylist()])
     if not all(isinstance(dictionary, dict) for dictionary in dictionaries):
         return None
-    return table_of(dictionaries).take(encoded.indices.to_numpy()).reset_index(drop=True)
+    table, rows = attribute_table(dictionaries), encoded.indices.to_numpy()
+    require_table(len(rows), len(table.columns), np.array([len(entry) for entry in dictionaries])[rows].sum())
+    return table.take(rows).reset_index(drop=True)
+
+
+def attribute_table(rows: Iterable[dict]) -> pd.DataFrame:
+    """A row for each dictionary, and a column for each key that any of them has."""
+    rows = list(rows)
+    require_room_for_keys(rows)
+    return table_of(rows)
+
+
+def require_room_for_keys(rows: list[dict]) -> None:
+    require_table(len(rows), len(set().union(*rows)), sum(map(len, rows)))
 
 
 def _dictionaries(texts: list[str]) -> list:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from netfray.errors import InputError
+from netfray.formats.cells import require_room_for_keys
 from netfray.formats.listing import Listing
 from netfray.formats.sources import Source, line_at
 
@@ -52,6 +53,7 @@ def read_packages(source: Source) -> Listing:
                 edges.append((row, provider))
                 fields.append(field)
 
+    require_room_for_keys(packages)
     attributes = pd.DataFrame(packages)
     for field in attributes.columns.intersection(NUMERIC_FIELDS):
         attributes[field] = pd.to_numeric(attributes[field], errors="coerce")

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netfray.errors import InputError
+from netfray.formats.cells import attribute_table
 from netfray.formats.listing import Listing, places_of
 from netfray.networks.labels import label_array
-from netfray.networks.tables import table_of
 
 type Attributes = dict[Hashable, Any]
 
@@ -94,7 +94,7 @@ class Declarations:
 
 
 def _table(rows: list) -> pd.DataFrame | None:
-    return table_of(row or {} for row in rows) if any(rows) else None
+    return attribute_table(row or {} for row in rows) if any(rows) else None
 
 
 def _trimmed(texts: list[str]) -> pa.Array:

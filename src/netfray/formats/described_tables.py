@@ -19,6 +19,7 @@ from netfray.errors import InputError, option
 from netfray.files import replacing
 from netfray.formats.companions import csv_description, csv_nodes
 from netfray.formats.listing import Listing, as_labels
+from netfray.formats.parquet import parquet_table
 from netfray.formats.portable import (
     DESCRIPTION_KEY,
     TYPES,
@@ -149,13 +150,11 @@ def _frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _parquet_parts(source: Source) -> tuple[pa.Table, pa.Table, Description]:
-    import pyarrow.parquet as pq
-
     footer = _footer(source)
     description = parse_description(footer[DESCRIPTION_KEY.encode()], source.path)
     with damaged_unless("a Parquet file"):
         nodes = base64.b64decode(b"".join(footer[key] for key in sorted(footer) if key.startswith(NODES_KEY.encode())))
-        return pq.read_table(pa.BufferReader(source.data)), pq.read_table(pa.BufferReader(nodes)), description
+    return parquet_table(source.data, source.stored_bytes), parquet_table(nodes, source.stored_bytes), description
 
 
 def _csv_parts(source: Source) -> tuple[pa.Table, pa.Table, Description]:

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 
 from netfray.formats.declarations import Attributes, Declarations
 from netfray.formats.listing import Listing
+from netfray.formats.memory import Tally
 from netfray.formats.sources import Source
 from netfray.formats.tokens import Tokens
 from netfray.formats.values import with_guessed_types
@@ -21,8 +22,6 @@ TOKEN = re.compile(
     re.X,
 )
 NAME = re.compile(r'["<].|-?[\w.\x80-\U0010ffff]', re.S)
-# A few lines can join every node of one group to every node of another.
-MAX_EDGES = 50_000_000
 
 
 @dataclass
@@ -46,8 +45,9 @@ class _Scope:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self.tokens, self.found = Tokens(text, TOKEN), Declarations()
+    def __init__(self, source: Source) -> None:
+        self.tokens, self.found = Tokens(source.text, TOKEN), Declarations()
+        self.tally = Tally(source.stored_bytes)
         self.is_strict = bool(self.tokens.skip("strict"))
         kind = self.tokens.skip("graph", "digraph")
         if not kind:
@@ -90,8 +90,8 @@ class _Reader:
             for node in groups[0]:
                 self.found.nodes[node] |= attributes
         for tails, heads in pairwise(groups):
-            if len(self.edges) + len(tails) * len(heads) > MAX_EDGES:
-                raise self.tokens.fault(f"DOT files are limited to {MAX_EDGES:,} edges")
+            # A few lines can join every node of one group to every node of another.
+            self.tally.add(len(tails) * len(heads), len(scope.defaults("edge")) + len(attributes))
             for tail, head in product(tails, heads):
                 self.add_edge(line, tail, head, scope, attributes)
 
@@ -121,6 +121,7 @@ class _Reader:
                 self.name()
             if name not in self.found.nodes:
                 self.found.node(line, name, scope.defaults("node"))
+                self.tally.add(1, len(self.found.nodes[name]))
             scope.include(name)
             nodes[name] = None
         return nodes
@@ -144,7 +145,7 @@ class _Reader:
 
 
 def read_dot(source: Source) -> Listing:
-    listing = apply_saved_view(_Reader(source.text).read_graph())
+    listing = apply_saved_view(_Reader(source).read_graph())
     listing.node_attributes = with_guessed_types(listing.node_attributes)
     listing.edge_attributes = with_guessed_types(listing.edge_attributes)
     return listing

@@ -16,9 +16,11 @@ from netfray.formats.exchange import is_exchange_table, read_exchange
 from netfray.formats.gtfs import GTFS, is_gtfs_header
 from netfray.formats.listing import Listing
 from netfray.formats.matrices import advice_on_format, find_layout, matrix_listing, read_layout, refuse_staircase
+from netfray.formats.memory import require_table
 from netfray.formats.options import Options
+from netfray.formats.parquet import parquet_frame, parquet_rows, with_python_texts
 from netfray.formats.rows import Rows
-from netfray.formats.sheets import parquet_frame, parquet_rows, sheet_rows, with_python_texts
+from netfray.formats.sheets import sheet_rows
 from netfray.formats.sources import Source
 from netfray.formats.tables import Clues, Table, as_table, count_titles, title_remarks
 from netfray.networks.axes import two_mode_edges
@@ -214,6 +216,8 @@ def _checked(table: Table, options: Options) -> Table:
             f"{option('columns', (1, 2))}, and {as_adjacency_list}",
         )
     more_names = [str(place + 1) for place in range(len(table.names), min(rows.widths.max(), MOST_UNNAMED_COLUMNS))]
+    if more_names:
+        require_table(len(rows), len(table.names) + len(more_names), rows.widths.sum())
     return replace(table, names=table.names + more_names)
 
 

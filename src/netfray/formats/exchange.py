@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from itertools import product
 
+import numpy as np
 import pyarrow as pa
 
 from netfray.errors import InputError
-from netfray.formats.listing import Listing
+from netfray.formats.listing import Listing, encode
+from netfray.formats.memory import BYTES_PER_ENTRY, require_free_memory
 from netfray.formats.rows import Rows
 from netfray.formats.tables import MOST_TITLES, SAMPLE_ROWS, Table
 from netfray.networks.columns import named_pairs
@@ -71,13 +72,25 @@ def read_exchange(rows: Rows) -> Listing:
     count = sum(len(imports[program]) * len(exports[program]) for program in imports)
     if count > MAX_CONVERSIONS:
         raise InputError(f"{count:,} conversions are more than the limit of {MAX_CONVERSIONS:,}")
-    arcs = {arc for program in imports for arc in product(imports[program], exports[program]) if arc[0] != arc[1]}
-    sources, targets = [arc[0] for arc in arcs], [arc[1] for arc in arcs]
-    formats = list(set().union(*imports.values(), *exports.values()))
-    listing = Listing.of_labels(*(pa.array(names, pa.string()) for names in (sources, targets, formats)))
+    require_free_memory(BYTES_PER_ENTRY * count, f"{count:,} conversions")
+    listing = _conversions(imports, exports)
     listing.directed, listing.why = True, "from an imported format to an exported one"
     listing.remarks.append(f"the formats of {len(imports):,} programs")
     return listing
+
+
+def _conversions(imports: dict[str, set[str]], exports: dict[str, set[str]]) -> Listing:
+    """The arcs are the product of two sparse matrices, with a row for each program and a column for each format."""
+    from scipy.sparse import csr_array
+
+    lists = [*imports.values(), *exports.values()]
+    if not any(lists):
+        raise InputError("the table names no format")
+    labels, formats = encode(pa.array([name for names in lists for name in names], pa.string()))
+    rows = np.repeat(np.arange(len(lists)), [len(names) for names in lists])
+    handles = csr_array((np.ones(len(rows), bool), (rows, formats)), (len(lists), len(labels)))
+    arcs = np.column_stack((handles[: len(imports)].T @ handles[len(imports) :]).nonzero())
+    return Listing(labels, arcs[arcs[:, 0] != arcs[:, 1]])
 
 
 def _formats(programs: list[str], lists: list[str], separator: str) -> dict[str, set[str]]:

@@ -8,6 +8,7 @@ from netfray.errors import InputError
 from netfray.formats.declarations import Attributes, Declarations
 from netfray.formats.foreign import other_content
 from netfray.formats.listing import Listing
+from netfray.formats.memory import Tally
 from netfray.formats.sources import Source
 from netfray.formats.values import flag, number_or_text, parser_of
 
@@ -27,6 +28,7 @@ class Column(NamedTuple):
 def read_gdf(source: Source) -> Listing:
     """A node's first cell is its id, and an edge's first two cells are its ends."""
     found, kind, columns = Declarations(), None, list[Column]()
+    tally = Tally(source.stored_bytes)
     for line, text in enumerate(source.text.split("\n"), 1):
         text = text.strip()
         if heading := HEADING.fullmatch(text):
@@ -39,6 +41,7 @@ def read_gdf(source: Source) -> Listing:
         cells = list(map(_unquoted, CELL.findall(text)))
         if any(cells[len(columns) :]):
             raise InputError(f"line {line} has more cells than its header; put a text with commas in quotation marks")
+        tally.add(1, len(columns))  # a line may leave its last cells to their defaults
         if kind == "node":
             attributes = _attributes(columns[1:], cells[1:])
             found.node(line, cells[0], attributes, attributes.get("label"))

@@ -6,6 +6,7 @@ from typing import Any
 
 from netfray.formats.declarations import Attributes, Declarations
 from netfray.formats.listing import Listing
+from netfray.formats.memory import Tally
 from netfray.formats.sources import Source
 from netfray.formats.values import number_or_text, parser_of, read_real
 from netfray.formats.xml import Element, elements
@@ -17,7 +18,8 @@ STRUCTURAL = ("id", "source", "target", "type")
 class _Columns:
     """The attributes that the file declares for its nodes, or for its edges."""
 
-    def __init__(self) -> None:
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
         self.declared: dict[str | None, tuple[str, Callable[[str], Any]]] = {}
         self.defaults: Attributes = {}
 
@@ -39,6 +41,8 @@ class _Columns:
             name, parse = self.declared.get(key, (str(key), str))
             values[name].append(parse(entry.attributes.get("value", "")))
         declared = {name: several[0] if len(several) == 1 else several for name, several in values.items()}
+        if self.defaults:
+            self.tally.add(1, len(self.defaults))
         return _appearance(element) | self.defaults | attributes | declared
 
 
@@ -57,7 +61,8 @@ def _appearance(element: Element) -> Attributes:
 
 
 def read_gexf(source: Source) -> Listing:
-    found, columns = Declarations(), defaultdict[str, _Columns](_Columns)
+    found, tally = Declarations(), Tally(source.stored_bytes)
+    columns = defaultdict[str, _Columns](lambda: _Columns(tally))
     graph = None
     for element in elements(source, {"attribute", "node", "edge", "graph"}):
         details = element.attributes

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from netfray.formats.declarations import Attributes, Declarations
 from netfray.formats.listing import Listing
+from netfray.formats.memory import Tally
 from netfray.formats.portable import DESCRIPTION_KEY, parse_description, restored
 from netfray.formats.sources import Source
 from netfray.formats.values import flag, parser_of, read_real, with_guessed_types
@@ -28,8 +29,8 @@ class Key(NamedTuple):
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.found = Declarations()
+    def __init__(self, stored_bytes: int) -> None:
+        self.found, self.tally = Declarations(), Tally(stored_bytes)
         self.keys: dict[str | None, Key] = {}
         self.defaults: dict[str, Attributes] = {"graph": {}, "node": {}, "edge": {}}
         self.directed: bool | None = None
@@ -67,6 +68,8 @@ class _Reader:
 
     def attributes_of(self, element: Element) -> Attributes:
         attributes = self.defaults[element.tag].copy()
+        if attributes:
+            self.tally.add(1, len(attributes))
         for data in element.children:
             if data.tag != "data":
                 continue
@@ -100,7 +103,7 @@ def _yed_attributes(data: Element, owner: str) -> Attributes:
 
 
 def read_graphml(source: Source) -> Listing:
-    reader = _Reader()
+    reader = _Reader(source.stored_bytes)
     for element in elements(source, {"key", "graph", "node", "edge", "hyperedge"}):
         match element.parent.tag, element.tag:
             case "graph", "edge":

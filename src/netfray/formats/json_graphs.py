@@ -5,6 +5,7 @@ their nodes. It also fails on Cytoscape's own files, whose nodes have no `value`
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -13,11 +14,12 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from netfray.errors import InputError
+from netfray.formats.cells import attribute_table
 from netfray.formats.declarations import Attributes, Declarations
 from netfray.formats.foreign import foreign_json
 from netfray.formats.listing import Listing, counted_labels
+from netfray.formats.memory import require_collection
 from netfray.formats.sources import Source
-from netfray.networks.tables import table_of
 
 type Document = dict[str, Any]
 
@@ -34,6 +36,8 @@ def read_json(source: Source) -> list[Listing]:
     documents, unit = list(_documents(source.text)), "line"
     if len(documents) == 1 and _is_list_of_networks(documents[0][1]):
         documents, unit = list(enumerate(documents[0][1], 1)), "entry"
+    nodes = sum(_announced_nodes(document) for _, document in documents)
+    require_collection(len(documents), nodes, source.stored_bytes)
     for number, document in documents:
         try:
             listing, is_record = _listing(document)
@@ -57,6 +61,14 @@ def _documents(text: str) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             raise InputError(f"the JSON that starts on line {line} is damaged: {error}") from error
         yield line, document
+
+
+def _announced_nodes(document: Any) -> int:
+    """The number of nodes, if the document counts them and does not list them."""
+    if not isinstance(document, dict):
+        return 0
+    count = next((value for key, value in document.items() if key.strip().lower() == "nodes"), None)
+    return int(count) if isinstance(count, int | float) and 0 < count < math.inf else 0
 
 
 def _is_list_of_networks(document: Any) -> bool:
@@ -123,7 +135,9 @@ def _pairs(nodes: Any, edges: list) -> Listing:
         listing = found.listing(None)
     if any(len(edge) > 2 for edge in edges):
         extras = (edge[2] if len(edge) > 2 else {} for edge in edges)
-        listing.edge_attributes = table_of(extra if isinstance(extra, dict) else {"weight": extra} for extra in extras)
+        listing.edge_attributes = attribute_table(
+            extra if isinstance(extra, dict) else {"weight": extra} for extra in extras
+        )
     return listing
 
 

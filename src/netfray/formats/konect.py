@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netfray.formats.listing import Listing, counted_labels
+from netfray.formats.memory import require_named_nodes
 from netfray.networks.axes import EDGE_LIST_SIDES, with_prefix
 from netfray.networks.records import pair_keys
 
@@ -20,9 +21,11 @@ COLUMN_NAMES = {"3": "weight", "4": "time"}
 KINDS_WITH_REMOVALS = ("dynamic", "unweighted", "positive")
 
 
-def as_declared(listing: Listing, header: re.Match[str]) -> Listing:
+def as_declared(listing: Listing, header: re.Match[str], stored_bytes: int) -> Listing:
     """The network with the direction, the nodes and the meaning of the columns that the header gives it."""
     kind, sizes = header["format"].lower(), (int(header["left"] or 0), int(header["right"] or 0))
+    if kind == "bip":
+        require_named_nodes(sum(sizes), stored_bytes)
     if listing.node_attributes is None:
         listing = _with_two_sides(listing, sizes) if kind == "bip" else _with_all_nodes(listing, sizes[0])
     listing.directed = kind == "asym"

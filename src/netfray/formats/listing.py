@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from netfray.compute import in_parallel
 from netfray.errors import InputError
-from netfray.networks.network import Network, require_room
+from netfray.formats.memory import require_numbered_nodes
+from netfray.networks.network import Network
 from netfray.networks.records import Grouping, Records, attributes_by_link, pair_keys
 from netfray.networks.roles import Roles
 from netfray.networks.spellings import matches, places_among, respelled
@@ -236,7 +237,7 @@ def as_labels(values: Any) -> np.ndarray:
 
 def counted_labels(nodes: int, first: int) -> np.ndarray:
     """The labels of nodes that the file only counts."""
-    require_room(nodes)
+    require_numbered_nodes(nodes)
     return as_labels(np.arange(first, first + nodes))
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from netfray.errors import InputError, option
 from netfray.formats.cells import FLAG, INFINITY, MISSING, NUMBER, as_floats, may_be_grouped
 from netfray.formats.listing import Listing, as_labels, encode
+from netfray.formats.memory import BYTES_PER_ENTRY, require_free_memory, require_numbered_nodes, require_table
 from netfray.formats.options import Options
 from netfray.formats.rows import Rows
 from netfray.networks import grids
@@ -68,6 +69,7 @@ class Layout(NamedTuple):
 
     def values(self, rows: Rows, is_strict: bool = True) -> np.ndarray:
         """The entries in these rows, with 0 for a missing one. Unless `is_strict`, a faulty one is missing."""
+        require_table(len(rows), max(self.width, rows.widths.max()), rows.widths.sum())
         cells, owners, places = rows.after(self.has_row_labels)
         encoded = cells.dictionary_encode()
         texts, codes = encoded.dictionary, encoded.indices.to_numpy()
@@ -80,7 +82,8 @@ class Layout(NamedTuple):
         if (np.abs(numbers) < LARGEST_EXACT).all() and not (numbers % 1).any():
             numbers = numbers.astype(np.int64)
         values = np.zeros((len(rows), max(self.width, places.max(initial=0) + 1)), numbers.dtype)
-        values[owners, places] = numbers[codes]
+        is_entry = (numbers != 0)[codes]
+        values[owners[is_entry], places[is_entry]] = numbers[codes[is_entry]]
         return values[:, : self.width]
 
     def _advice(self) -> str:
@@ -202,6 +205,9 @@ def matrix_listing(
     column_labels: Sequence[str] | None = None,
 ) -> Listing:
     """The network in a dense or sparse matrix. Rows and columns without labels are counted from `first`."""
+    require_numbered_nodes(max(matrix.shape))
+    entries = count_entries(matrix)
+    require_free_memory(BYTES_PER_ENTRY * entries, f"a matrix with {entries:,} entries")
     links = matrix_links(matrix, options.for_matrices, _as_read(row_labels), _as_read(column_labels), first)
     return MatrixListing(
         links.labels if links.labels.dtype == object else as_labels(links.labels),
@@ -212,6 +218,11 @@ def matrix_listing(
         edge_attributes=links.edge_attributes,
         node_attributes=links.node_attributes,
     )
+
+
+def count_entries(matrix: Any) -> int:
+    """Those other than zero, of a dense or a sparse matrix."""
+    return int(np.count_nonzero(matrix)) if isinstance(matrix, np.ndarray) else matrix.nnz
 
 
 def _as_read(texts: Sequence[str] | None) -> np.ndarray | None:

@@ -9,6 +9,7 @@ from netfray.errors import InputError
 from netfray.formats.cells import typed_column
 from netfray.formats.foreign import other_content
 from netfray.formats.listing import Listing, counted_labels
+from netfray.formats.memory import require_table
 from netfray.formats.numbered import check_edge_count, node_indices
 from netfray.formats.rows import Rows
 from netfray.formats.sources import Source
@@ -65,6 +66,7 @@ def read_metis(source: Source) -> Listing:
     if not listing.fold_mirrors():
         raise InputError("METIS lists each edge at both of its ends, and this file lists some at only one")
     if node_columns:
+        require_table(nodes, len(node_columns), body.widths.sum())
         values = {name: typed_column(body.column(place)) for place, name in enumerate(node_columns)}
         listing.node_attributes = pd.DataFrame(values).set_axis(node_of_row).reindex(range(nodes))
     return listing

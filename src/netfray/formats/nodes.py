@@ -10,8 +10,8 @@ import pandas as pd
 
 from netfray.errors import InputError
 from netfray.formats.options import Options
+from netfray.formats.parquet import is_parquet, parquet_frame
 from netfray.formats.rows import Rows
-from netfray.formats.sheets import is_parquet, parquet_frame
 from netfray.formats.sources import Source
 from netfray.formats.spreadsheets import places_as_written, unguard
 from netfray.formats.tables import Clues, Table, table_in

@@ -1,7 +1,10 @@
 """Matrices in the files of Matrix Market, MATLAB and NumPy. The first two count nodes from 1, and NumPy from 0."""
 
 import io
+import math
 import re
+import struct
+import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -10,12 +13,22 @@ import numpy as np
 from netfray.errors import InputError, option
 from netfray.formats.listing import Listing
 from netfray.formats.matpower import case_listing
-from netfray.formats.matrices import matrix_listing
+from netfray.formats.matrices import count_entries, matrix_listing
+from netfray.formats.memory import (
+    BYTES_PER_ENTRY,
+    BYTES_PER_OBJECT,
+    require_collection,
+    require_memory,
+    require_named_nodes,
+    require_proportion,
+)
 from netfray.formats.options import Options
-from netfray.formats.sources import MAX_BYTES, Source, damaged_unless, line_at, pick_part
+from netfray.formats.sources import Source, damaged_unless, line_at, pick_part, require_size
 
 MATRIX_MARKET = re.compile(r"(\s*)%+ *matrixmarket(.*\n)((?:[ \t]*(?:%.*)?\n)*+)(.*)", re.I)
 COMMENTED_SIZE = re.compile(r"%+ *(?P<line>(\d+) +\2 +(?P<entries>\d+)\s*)\Z")
+MATLAB_HEADER_BYTES, MATLAB_COMPRESSED = 128, 15
+ZLIB_OPENING_BYTES = 1024  # enough for a block's table of codes and its first bytes
 
 
 def read_matrix_market(source: Source) -> Listing:
@@ -38,6 +51,7 @@ def read_matrix_market(source: Source) -> Listing:
     mended = f"%%MatrixMarket{banner.lower()}" + "%\n" * (blank + comments).count("\n") + body
     with damaged_unless(f"Matrix Market of {last_line:,} lines"):
         matrix = mmread(io.BytesIO(mended.encode()), spmatrix=False)
+    _require_memory_for([matrix], source)
     if "pattern" in banner.lower():
         matrix = matrix.tocsr() != 0
     return matrix_listing(matrix, source.options, first=1)
@@ -58,12 +72,39 @@ def read_matlab(source: Source) -> list[Listing]:
     if source.data.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's 7.3 format is not read; save the matrix with the option -v7")
     with damaged_unless("a MATLAB file"):
+        _require_memory_for_variables(source)
         variables = loadmat(io.BytesIO(source.data), simplify_cells=True, spmatrix=False)
         arrays = dict(_arrays(variables))
-    for struct in (variables, *variables.values()):
-        if isinstance(struct, dict) and {"bus", "branch"} <= struct.keys() and source.options.part is None:
-            return [case_listing(struct)]
-    return _listings(arrays, source.options, first=1, usual_stack_axis=2)
+    for fields in (variables, *variables.values()):
+        if isinstance(fields, dict) and {"bus", "branch"} <= fields.keys() and source.options.part is None:
+            return [case_listing(fields)]
+    return _listings(arrays, source, first=1, usual_stack_axis=2)
+
+
+def _require_memory_for_variables(source: Source) -> None:
+    """SciPy unpacks all variables, and makes a Python object of each cell of a cell array."""
+    from scipy.io import whosmat
+
+    unpacked = sum(_compressed_variable_sizes(source.data))
+    require_size(unpacked)
+    shapes = [shape for _, shape, kind in whosmat(io.BytesIO(source.data)) if kind in ("cell", "struct")]
+    cells = sum(math.prod(map(int, shape)) for shape in shapes)
+    require_memory(BYTES_PER_OBJECT * cells, f"{cells:,} cells", source.stored_bytes)
+
+
+def _compressed_variable_sizes(data: bytes) -> Iterator[int]:
+    """Each variable starts with a tag of its type and its size. A compressed one has a second tag in its stream."""
+    byte_order = {b"IM": "<", b"MI": ">"}.get(data[MATLAB_HEADER_BYTES - 2 : MATLAB_HEADER_BYTES])
+    if byte_order is None or 0 in data[:4]:  # version 4, which compresses nothing
+        return
+    tag, position = struct.Struct(f"{byte_order}II"), MATLAB_HEADER_BYTES
+    while position + tag.size <= len(data):
+        kind, size = tag.unpack_from(data, position)
+        position += tag.size
+        if kind == MATLAB_COMPRESSED:
+            stream = data[position : position + min(size, ZLIB_OPENING_BYTES)]
+            yield tag.unpack(zlib.decompressobj().decompress(stream, tag.size))[1]
+        position += size
 
 
 def read_numpy(source: Source) -> list[Listing]:
@@ -74,14 +115,12 @@ def read_numpy(source: Source) -> list[Listing]:
         loaded = np.load(io.BytesIO(source.data), allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             variables = {"": loaded}
-        elif sum(member.file_size for member in loaded.zip.infolist()) > MAX_BYTES:
-            raise InputError(f"the file holds more than the limit of {MAX_BYTES / 1e9:g} GB")
-        elif {"format", "shape", "data"} <= set(loaded):
-            variables = {"": load_npz(io.BytesIO(source.data))}
         else:
-            variables = dict(_unpickled_members(loaded))
+            require_size(sum(member.file_size for member in loaded.zip.infolist()))
+            is_sparse = {"format", "shape", "data"} <= set(loaded)
+            variables = {"": load_npz(io.BytesIO(source.data))} if is_sparse else dict(_unpickled_members(loaded))
         arrays = dict(_arrays(variables))
-    return _listings(arrays, source.options, first=0, usual_stack_axis=0)
+    return _listings(arrays, source, first=0, usual_stack_axis=0)
 
 
 def _unpickled_members(archive: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -108,8 +147,9 @@ def _arrays(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
             yield prefix + name, value
 
 
-def _listings(arrays: dict[str, Any], options: Options, first: int, usual_stack_axis: int) -> list[Listing]:
+def _listings(arrays: dict[str, Any], source: Source, first: int, usual_stack_axis: int) -> list[Listing]:
     """The only variable that holds networks, or the one that the user chose."""
+    options = source.options
     if not options.two_mode:
         arrays = {name: array for name, array in arrays.items() if _has_square_side(array.shape)}
     if not arrays:
@@ -122,23 +162,39 @@ def _listings(arrays: dict[str, Any], options: Options, first: int, usual_stack_
     matrices: dict[str | None, Any] = {}
     for name, array in arrays.items():
         if name.partition(":")[0] == variable:
-            matrices.update(_unstacked(name, array, first, usual_stack_axis))
+            matrices.update(_unstacked(name, array, first, usual_stack_axis, source.stored_bytes))
     if options.part is not None and options.part in matrices:  # spare the work on the rest of a stack
         matrices = {options.part: matrices[options.part]}
+    _require_memory_for(list(matrices.values()), source)
     return [_named_listing(part, matrix, options, first) for part, matrix in matrices.items()]
+
+
+def _require_memory_for(matrices: list[Any], source: Source) -> None:
+    """The matrices become networks one by one, so with a threshold or a density only the fullest counts in full."""
+    options, stored_bytes = source.options, source.stored_bytes
+    nodes = sum(sum(matrix.shape) if options.two_mode else max(matrix.shape) for matrix in matrices)
+    require_collection(len(matrices), nodes, stored_bytes)
+    if options.two_mode:
+        require_named_nodes(nodes, stored_bytes)
+    counts = [count_entries(matrix) for matrix in matrices]
+    entries = max(counts, default=0) if options.for_matrices.selects_entries else sum(counts)
+    require_proportion(BYTES_PER_ENTRY * entries, f"{entries:,} entries", stored_bytes)
 
 
 def _has_square_side(shape: tuple[int, ...]) -> bool:
     return shape[0] == shape[1] or shape[-2] == shape[-1]
 
 
-def _unstacked(name: str, array: Any, first: int, usual_axis: int) -> Iterator[tuple[str | None, Any]]:
+def _unstacked(
+    name: str, array: Any, first: int, usual_axis: int, stored_bytes: int
+) -> Iterator[tuple[str | None, Any]]:
     """The matrices of a stack lie along the axis that leaves them square, or else along the format's usual one."""
     if array.ndim == 2:
         yield (name if ":" in name else None), array
         return
     is_square_along = {0: array.shape[1] == array.shape[2], 2: array.shape[0] == array.shape[1]}
     axis = 2 - usual_axis if is_square_along[2 - usual_axis] and not is_square_along[usual_axis] else usual_axis
+    require_collection(array.shape[axis], 0, stored_bytes)
     for number, matrix in enumerate(np.moveaxis(array, axis, 0), first):
         yield (f"{name}:{number}" if name else str(number)), matrix
 

@@ -7,9 +7,10 @@ import pandas as pd
 
 from netfray.errors import InputError
 from netfray.formats.options import Options
+from netfray.formats.parquet import is_parquet
 from netfray.formats.references import find_columns, find_references, is_known, is_usual_name, reference_clues
 from netfray.formats.rows import Rows
-from netfray.formats.sheets import is_parquet, is_workbook
+from netfray.formats.sheets import is_workbook
 from netfray.formats.sources import Source
 from netfray.formats.tables import MOST_TITLES, Table, table_in
 from netfray.networks.network import Network

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netfray.errors import InputError
-from netfray.formats.cells import NUMBER, as_floats, typed_column
+from netfray.formats.cells import NUMBER, as_floats, attribute_table, typed_column
 from netfray.formats.foreign import other_content
 from netfray.formats.listing import Listing, counted_labels, places_of
+from netfray.formats.memory import require_named_nodes, require_table
 from netfray.formats.rows import Rows
 from netfray.formats.sources import Source
 from netfray.formats.values import with_guessed_types
 from netfray.networks.spellings import matches
-from netfray.networks.tables import table_of
 
 LINK_SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 # These sections give each node a value, and repeat *Vertices to do so.
@@ -62,7 +62,7 @@ def read_pajek(source: Source) -> Listing:
             if vertices is not None and len(section) - 1 == len(vertices.ids):
                 vertices.attributes[annotation] = typed_column(section[1:].column(0))
         elif keyword == "*vertices" and vertices is None:
-            vertices = _vertices(section, words)
+            vertices = _vertices(section, words, source.stored_bytes)
         elif keyword in LINK_SECTIONS and vertices is not None:
             links.append(_links(section, keyword, words, vertices))
         else:
@@ -80,7 +80,7 @@ def read_pajek(source: Source) -> Listing:
     return listing.declare(np.repeat([part.are_arcs for part in links], [len(part.edges) for part in links]))
 
 
-def _vertices(section: Rows, words: list[str]) -> _Vertices:
+def _vertices(section: Rows, words: list[str], stored_bytes: int) -> _Vertices:
     """A file may list only some of its vertices if its ids are the numbers from 1."""
     counts = [int(word) for word in takewhile(str.isdecimal, words)]
     if not counts:
@@ -92,6 +92,8 @@ def _vertices(section: Rows, words: list[str]) -> _Vertices:
     attributes = pd.DataFrame({"label": pc.if_else(pc.equal(names, ""), None, names).to_pandas()})
     attributes = attributes.join(_parameters(body, ["x", "y", "z"]), rsuffix=".1")
     if len(ids) != count:
+        require_named_nodes(count, stored_bytes)
+        require_table(count, len(attributes.columns), body.widths.sum())
         listed, ids = ids, pa.array(counted_labels(count, 1), pa.string())
         if not pc.all(pc.is_in(listed, ids), min_count=0).as_py():
             raise section.fault(0, f"is followed by {len(listed):,} vertices")
@@ -116,8 +118,9 @@ def _parameters(rows: Rows, leading: list[str]) -> pd.DataFrame:
     has_pairs = np.flatnonzero(rows.widths > first_pair)
     if not len(has_pairs):
         return table
-    pairs = with_guessed_types(table_of(_pairs(rows.row(row)[first_pair[row] :]) for row in has_pairs.tolist()))
-    return table.join(pairs.set_axis(has_pairs), rsuffix=".1")  # type: ignore[union-attr]
+    pairs = attribute_table(_pairs(rows.row(row)[first_pair[row] :]) for row in has_pairs.tolist())
+    require_table(len(rows), len(pairs.columns), rows.widths.sum())
+    return table.join(with_guessed_types(pairs).set_axis(has_pairs), rsuffix=".1")  # type: ignore[union-attr]
 
 
 def _pairs(cells: list[str]) -> dict:

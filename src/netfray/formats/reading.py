@@ -15,6 +15,7 @@ from netfray.formats.companions import companions, tu_part
 from netfray.formats.gtfs import GTFS, is_gtfs_feed
 from netfray.formats.listing import Listing
 from netfray.formats.matrices import MatrixListing
+from netfray.formats.memory import require_collection
 from netfray.formats.nodes import NodeTable
 from netfray.formats.options import Options
 from netfray.formats.sources import Source, files_of, pick_part
@@ -182,14 +183,22 @@ def _networks(
         files = {name: file for name, file in files.items() if not nodes.is_in(file)}
     if not files:
         raise InputError(f"{path}: the folder is empty")
+    stored_bytes = sum(file.stat().st_size for file in files.values() if file.exists())
+    networks_so_far = nodes_so_far = 0
     for name, file in files.items():
         try:
             listings = _chosen(read_listings(Source(file, options)), name, options.part)
-            networks = [_network(listing, options, nodes, roles) for listing in listings]
+            networks = []
+            for listing in listings:
+                networks.append(_network(listing, options, nodes, roles))
+                networks_so_far, nodes_so_far = networks_so_far + 1, nodes_so_far + networks[-1].num_nodes
+                require_collection(networks_so_far, nodes_so_far, stored_bytes)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
         except RecursionError:
             raise InputError(f"{name}: its brackets nest too deeply") from None
+        except MemoryError:
+            raise InputError(f"{name}: there is not enough memory to read it") from None
         logger.warning("%s: %s", name, _account(listings, networks, options.directed))
         for listing, net in zip(listings, networks, strict=True):
             yield name if listing.name is None else f"{name}:{listing.name}", net

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from netfray.compute import in_parallel
 from netfray.errors import InputError
+from netfray.formats.memory import BYTES_PER_OBJECT, require_free_memory
 from netfray.networks.spellings import matches
 
 BLANKS = " "  # as a delimiter, it stands for any run of spaces and tabs
@@ -77,14 +78,15 @@ class Rows:
         return rows.only((rows.widths > 0) & ~is_comment)
 
     @classmethod
-    def of_grid(cls, grid: np.ndarray) -> Self:
-        """From a sheet of texts, without its empty rows and the empty columns on its left."""
-        cells = pc.utf8_trim_whitespace(pa.array(grid.ravel(), pa.string()))
-        filled = pc.not_equal(cells, "").to_numpy(zero_copy_only=False).reshape(grid.shape)
-        kept, margin = np.flatnonzero(filled.any(axis=1)), filled.any(axis=0).argmax()
-        spans = np.full(len(kept), grid.shape[1] - margin)
-        widths = spans - filled[kept, ::-1].argmax(axis=1)
-        return cls(cells, kept * grid.shape[1] + margin, widths, spans, kept + 1, np.zeros(len(kept), bool))
+    def of_sheet(cls, cells: pa.Array, lengths: np.ndarray, lines: np.ndarray) -> Self:
+        """From the cells of a sheet, row after row, and the number of cells and the line of each row.
+
+        Empty rows are left out. Every row spans as many columns as the widest, as in a sheet that is saved as CSV.
+        """
+        cells, starts = pc.utf8_trim_whitespace(cells), np.cumsum(lengths) - lengths
+        widths = _widths(cells, starts, lengths) if len(cells) else lengths
+        spans = np.full(len(widths), lengths.max(initial=0))
+        return cls(cells, starts, widths, spans, lines, np.zeros(len(widths), bool)).only(widths > 0)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -116,13 +118,14 @@ class Rows:
 
     def after(self, columns: int) -> tuple[pa.Array, np.ndarray, np.ndarray]:
         """All cells past the first `columns`, with the row and the remaining column of each."""
-        counts = np.maximum(0, self.widths - columns)
-        rows = np.repeat(np.arange(len(self)), counts)
-        places = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-        return self.cells.take(self.starts[rows] + columns + places), rows, places
+        counts = np.maximum(0, self.widths - columns).astype(np.int32)
+        rows = np.repeat(np.arange(len(self), dtype=np.int32), counts)
+        places = np.arange(len(rows), dtype=np.int32)
+        places -= np.repeat(np.cumsum(counts, dtype=np.int32) - counts, counts)
+        return self.cells.take((self.starts + columns)[rows] + places), rows, places
 
     def fault(self, index: int, cause: str) -> InputError:
-        shown = " ".join(self.row(index))
+        shown = " ".join(filter(None, self.row(index)))
         if len(shown) > SHOWN_CHARACTERS:
             shown = shown[:SHOWN_CHARACTERS] + "..."
         return InputError(f"line {self.lines[index]} ({shown!r}) {cause}")
@@ -194,6 +197,8 @@ def _with_quoted_rows[R: Rows](
     hides_something = matches(lines, rf'(^|[{separators}]) *"[^"{separators}]*([{separators}]|$|"")') & ~is_comment
     if not hides_something.any():
         return rows
+    quoted = np.count_nonzero(hides_something)
+    require_free_memory(BYTES_PER_OBJECT * quoted, f"{quoted:,} lines with quoted delimiters")
     texts: list[str] = []
     firsts, spans = [], []
     for first, last, cells in _csv_rows(lines, np.flatnonzero(hides_something), delimiter):

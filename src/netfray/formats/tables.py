@@ -26,9 +26,11 @@ from netfray.formats.cells import (
     typed_column,
 )
 from netfray.formats.delimiters import find_delimiter
+from netfray.formats.memory import require_table
 from netfray.formats.options import Options
+from netfray.formats.parquet import is_parquet, parquet_rows
 from netfray.formats.rows import BLANKS, Rows
-from netfray.formats.sheets import is_parquet, is_workbook, parquet_rows, sheet_rows
+from netfray.formats.sheets import is_workbook, sheet_rows
 from netfray.formats.sources import Source
 from netfray.networks.columns import plain
 from netfray.networks.spellings import matches
@@ -176,6 +178,8 @@ def as_table(rows: Rows, header: bool | None, clues: Clues, commented: list[str]
         raise InputError("the table is empty")
     titles = count_titles(rows, header, clues)
     rows, remarks = rows[titles:], title_remarks(titles)
+    width = max(rows.widths[0], int(np.median(rows.widths[:SAMPLE_ROWS])))
+    require_table(len(rows), max(width, len(commented or ())), rows.widths.sum())
     first = rows.row(0)
     if commented is not None and header is not False and not titles and _is_named_by(commented, rows, clues):
         return Table(commented, rows, True, remarks=remarks)
@@ -185,8 +189,7 @@ def as_table(rows: Rows, header: bool | None, clues: Clues, commented: list[str]
             remarks.append(f"line {rows.lines[0]} taken as the header")
     if header:
         return Table(first, rows[1:], True, remarks=remarks)
-    usual_width = max(rows.widths[0], int(np.median(rows.widths[:SAMPLE_ROWS])))
-    return Table([str(number + 1) for number in range(usual_width)], rows, False, remarks=remarks)
+    return Table([str(number + 1) for number in range(width)], rows, False, remarks=remarks)
 
 
 def title_remarks(titles: int) -> list[str]:

@@ -46,7 +46,7 @@ def read_text_table(source: Source) -> Listing:
     if rows.comments > len(re.findall(r"(?m)^\s*[#%]", preamble)):
         listing.remarks.append("comment lines among the data skipped")
     if konect_header:
-        return konect.as_declared(listing, konect_header)
+        return konect.as_declared(listing, konect_header, source.stored_bytes)
     if direction := SNAP_DIRECTION.search(preamble):
         listing.directed = not direction[1]
     if counts:

@@ -9,11 +9,11 @@ from netfray.errors import InputError, option
 from netfray.formats.cells import typed_column
 from netfray.formats.foreign import other_content
 from netfray.formats.listing import Listing, as_labels
+from netfray.formats.memory import require_numbered_nodes, require_table
 from netfray.formats.numbered import check_edge_count, whole_numbers
 from netfray.formats.rows import Rows
 from netfray.formats.sources import Source
 from netfray.formats.values import number_or_text
-from netfray.networks.network import require_room
 
 TAG = re.compile(r"^[ \t]*<([^<>\n]*)>(.*)", re.M)
 COMMENT = re.compile(r"^[ \t]*~(.*)", re.M)
@@ -41,6 +41,7 @@ def read_tntp(source: Source) -> Listing:
     listing.directed, listing.why = True, "TNTP lists each direction of a road"
     listing.remarks += check_edge_count(len(rows), announced)
     listing.ids = as_labels(np.arange(len(rows)) + 1)
+    require_table(len(rows), rows.widths.max(initial=2), rows.widths.sum())
     names = _column_names(source.text, rows.widths.max(initial=2))
     listing.edge_attributes = pd.DataFrame({name: typed_column(rows.column(at)) for at, name in enumerate(names, 2)})
 
@@ -56,7 +57,7 @@ def read_tntp(source: Source) -> Listing:
 def _node_numbers(ends: np.ndarray, announced: object) -> np.ndarray:
     """The nodes are 1 to the announced number, unless the links show that their numbers have gaps."""
     if isinstance(announced, int) and ((ends >= 1) & (ends <= announced)).all():
-        require_room(announced)
+        require_numbered_nodes(announced)
         return np.arange(1, announced + 1)
     return np.unique(ends)
 

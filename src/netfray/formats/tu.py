@@ -11,6 +11,7 @@ from netfray.errors import InputError
 from netfray.formats.cells import typed_column
 from netfray.formats.companions import tu_part
 from netfray.formats.listing import Listing, as_labels
+from netfray.formats.memory import require_collection, require_table
 from netfray.formats.numbered import node_indices, whole_numbers
 from netfray.formats.rows import Rows
 from netfray.formats.sources import Source
@@ -25,6 +26,7 @@ def read_tu(source: Source) -> list[Listing]:
     with _rows_of(indicator, source) as rows:
         rows.refuse(rows.widths != 1, "does not hold one number")
         graphs, graph_of_node = np.unique(whole_numbers(rows, rows.column(0)), return_inverse=True)
+    require_collection(len(graphs), len(graph_of_node), source.stored_bytes + indicator.stat().st_size)
     rows = Rows.split(source.text, ",")
     rows.refuse(rows.widths != 2, "does not hold two numbers")
     edges = np.column_stack([node_indices(rows, rows.column(end), len(graph_of_node)) for end in (0, 1)])
@@ -64,7 +66,8 @@ def _attributes(source: Source, owner: str, count: int) -> pd.DataFrame | None:
             with _rows_of(path, source) as rows:
                 if len(rows) != count:
                     raise InputError(f"it has {len(rows):,} lines for {count:,} {owner}s")
-            width = rows.widths.max()
+                width = rows.widths.max()
+                require_table(count, width, rows.widths.sum())
             for place in range(width):
                 name = f"{owner}_{kind}" if width == 1 else f"{owner}_{kind}_{place + 1}"
                 columns[name] = typed_column(rows.column(place))

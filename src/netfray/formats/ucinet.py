@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from netfray.formats.cells import NUMBER, as_floats
 from netfray.formats.foreign import other_content
 from netfray.formats.listing import Listing, counted_labels, places_of
 from netfray.formats.matrices import matrix_listing
+from netfray.formats.memory import require_collection, require_named_nodes
 from netfray.formats.numbered import node_indices
-from netfray.formats.options import Options
 from netfray.formats.rows import Rows
 from netfray.formats.sources import Source
 from netfray.networks.axes import with_prefix
@@ -53,6 +54,10 @@ class Header:
     labels: dict[str, list[str]] = field(default_factory=dict)  # of "row", "col" and "matrix"
     embedded: set[str] = field(default_factory=set)  # the sides whose labels stand among the data
 
+    @property
+    def nodes(self) -> int:
+        return sum(self.shape) if self.is_two_mode else self.shape[0]
+
 
 def read_ucinet(source: Source) -> list[Listing]:
     """A file of several matrices is a collection, whose networks go by the matrices' labels or numbers."""
@@ -62,7 +67,7 @@ def read_ucinet(source: Source) -> list[Listing]:
     header = _header(source.text[: data.start()])
     blank_lines = "\n" * source.text.count("\n", 0, data.end())
     rows = Rows.split(blank_lines + COMMA.sub(lambda match: match[1] or " ", source.text[data.end() :]), comments=False)
-    listings = _matrices(rows, header, source.options) if header.layout in MATRICES else _lists(rows, header)
+    listings = _matrices(rows, header, source) if header.layout in MATRICES else _lists(rows, header, source)
     if len(listings) > 1:
         names = header.labels.get("matrix", [])
         for number, listing in enumerate(listings):
@@ -104,7 +109,7 @@ def _sides(owner: str | None) -> tuple[str, ...]:
     return ("matrix",) if owner.lower() in ("matrix", "level") else (owner.lower()[:3],)
 
 
-def _matrices(rows: Rows, header: Header, options: Options) -> list[Listing]:
+def _matrices(rows: Rows, header: Header, source: Source) -> list[Listing]:
     """The values run on from line to line, so only their count tells where a row or a matrix ends."""
     cells, owners, _ = rows.after(0)
     height, width = header.shape
@@ -116,7 +121,8 @@ def _matrices(rows: Rows, header: Header, options: Options) -> list[Listing]:
     if len(cells) != header.matrices * size:
         raise InputError(f"the data hold {len(cells):,} entries, and the header calls for {header.matrices * size:,}")
 
-    listings, options = [], options._replace(two_mode=options.two_mode or header.is_two_mode)
+    require_collection(header.matrices, header.matrices * header.nodes, source.stored_bytes)
+    listings, options = [], source.options._replace(two_mode=source.options.two_mode or header.is_two_mode)
     for number in range(header.matrices):
         places = np.zeros(is_entry.shape, np.int64)
         places[is_entry] = number * size + np.arange(size)
@@ -150,11 +156,13 @@ def _entries(header: Header) -> np.ndarray:
     return is_entry
 
 
-def _lists(rows: Rows, header: Header) -> list[Listing]:
+def _lists(rows: Rows, header: Header, source: Source) -> list[Listing]:
     """A line with only ! or | ends each list."""
     is_end = matches(rows.column(0), r"^[!|]$")
     list_of_row = np.cumsum(is_end)[~is_end]
-    rows = rows[~is_end]
+    rows, lists = rows[~is_end], int(list_of_row.max(initial=0)) + 1
+    require_collection(lists, lists * header.nodes, source.stored_bytes)
+    require_named_nodes(lists * header.nodes, source.stored_bytes)
     if header.layout.startswith("nodelist"):
         heads, owners, _ = rows.after(1)
         weights = None
@@ -172,12 +180,12 @@ def _lists(rows: Rows, header: Header) -> list[Listing]:
         labels, nodes = _nodes(rows, header, "row", pa.concat_arrays([tails, heads]), all_owners)
         sources, targets, sides = nodes[: len(rows)], nodes[len(rows) :], None
 
-    listings = []
-    for number in range(list_of_row.max(initial=0) + 1):
-        listing = Listing.of_nodes(labels, np.column_stack([sources[owners], targets]), attributes=sides)
-        listing.edge_attributes = None if weights is None else pd.DataFrame({"weight": weights})
-        is_tie = True if weights is None else weights != 0
-        listing.keep_edges(np.flatnonzero((list_of_row[owners] == number) & is_tie))
+    listings, edges = [], np.column_stack([sources[owners], targets])
+    for start, end in pairwise(np.searchsorted(list_of_row[owners], np.arange(lists + 1))):
+        listing = Listing.of_nodes(labels, edges[start:end], attributes=sides)
+        if weights is not None:
+            listing.edge_attributes = pd.DataFrame({"weight": weights[start:end]})
+            listing.keep_edges(np.flatnonzero(weights[start:end]))
         listing.directed = not header.is_two_mode and not listing.fold_mirrors()
         listing.why = "DL lists arcs" if listing.directed else "each tie runs both ways"
         listings.append(listing)

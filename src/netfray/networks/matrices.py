@@ -128,7 +128,11 @@ def _entries(matrix: Any) -> "coo_array":
         matrix = abs(matrix)
     # Floats keep their precision, so that an entry of 0.7 in single precision meets a threshold of 0.7.
     dtype = np.promote_types(matrix.dtype, np.float32) if matrix.dtype.kind == "f" else np.int64
-    summed = csr_array(matrix.astype(dtype))
+    if isinstance(matrix, np.ndarray):  # only the entries get the wider type, and not all the zeros
+        places = matrix.nonzero()
+        summed = csr_array((np.asarray(matrix)[places].astype(dtype), places), matrix.shape)
+    else:
+        summed = csr_array(matrix.astype(dtype))
     summed.sum_duplicates()
     entries = summed.tocoo()
     return _only(entries, (entries.data != 0) & ~np.isnan(entries.data))

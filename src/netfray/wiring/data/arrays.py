@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from netfray.errors import InputError
+from netfray.formats.memory import require_free_memory
 from netfray.formats.sources import damaged_unless
 from netfray.wiring.data.options import MAX_VALUES
 
@@ -16,8 +17,10 @@ class Archive(dict[str, np.ndarray]):
 
     def __init__(self, path: Path) -> None:
         with damaged_unless("an npz archive of plain arrays"), np.load(path, allow_pickle=False) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > MAX_BYTES:
+            unpacked = sum(entry.file_size for entry in file.zip.infolist())
+            if unpacked > MAX_BYTES:
                 raise InputError(f"the archive holds more than the limit of {MAX_BYTES / 1e9:g} GB")
+            require_free_memory(unpacked, "unpacking the archive")
             super().__init__({name.lower(): file[name] for name in file})
 
     def __missing__(self, name: str) -> np.ndarray:
