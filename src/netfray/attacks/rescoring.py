@@ -7,8 +7,9 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.random import Generator
 
+from netfray.attacks.leaderboard import Leaderboard
 from netfray.compute import kernel, stop_if_abandoned
-from netfray.networks.adjacency import components_of, select
+from netfray.networks.adjacency import Adjacency, induce_locally, select, take_components
 from netfray.networks.metrics.centrality import leading_eigenpairs, pagerank
 from netfray.networks.metrics.distances import closeness
 from netfray.networks.metrics.lengths import per_entry
@@ -17,6 +18,10 @@ from netfray.networks.ties import TOLERANCE, levels
 from netfray.progress import Progress
 
 REMOVED = -1.0
+# Sorting all scores for a batch takes about as long as drawing one in so many of them from the leaderboard.
+SORTED_PER_DRAW = 100
+# With fewer items than this, all the sorting of an attack takes only seconds.
+LEAST_ITEMS_TO_DRAW = 10_000
 
 
 class Scoreboard(Protocol):
@@ -24,24 +29,31 @@ class Scoreboard(Protocol):
 
     scores: np.ndarray
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
-        """Bring the scores up to date after `removed` have gone; `None` scores the intact network."""
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray | None:
+        """Bring the scores up to date after `removed` have gone; `None` scores the intact network.
+
+        Returns the other items whose scores may have changed, or None if that is any of them.
+        """
 
     def fork(self) -> Self:
         """A copy on which a run can go its own way."""
 
 
 class ResidualGraph:
-    """The nodes of a network that an attack has not removed yet, and their scores."""
+    """The nodes of a network that an attack has not removed yet, and their scores.
+
+    The time of a removal grows with the components that it touches, and not with the network.
+    """
 
     def __init__(self, net: Network) -> None:
         self.net = net
         self.alive, self.scores = np.ones(net.num_nodes, bool), np.ones(net.num_nodes)
+        self._positions = np.full(net.num_nodes + 1, -1, np.int32)
 
     def fork(self) -> Self:
         twin = copy(self)
         for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
+            if isinstance(value, np.ndarray | Leaderboard):
                 setattr(twin, name, value.copy())
         return twin
 
@@ -50,7 +62,18 @@ class ResidualGraph:
         if removed is None:
             return self.net.components()
         neighbours = _mark_removed(*self.net.neighbours, removed, self.alive, self.scores)
-        return components_of(*self.net.neighbours, self.alive, neighbours)
+        return self._components(self.net.neighbours, neighbours)
+
+    def _components(self, links: Adjacency, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The components of the nodes that are left that hold `seeds`."""
+        members, bounds = take_components(*links, self.alive, seeds)
+        self.alive[members] = True
+        return members, bounds
+
+    def _among(self, links: Adjacency, members: np.ndarray) -> tuple[Adjacency, np.ndarray]:
+        """As `links.among_with_entries(members)`."""
+        starts, targets, entries = induce_locally(*links, members, self._positions)
+        return Adjacency(starts, targets), entries
 
 
 class Closeness(ResidualGraph):
@@ -60,10 +83,11 @@ class Closeness(ResidualGraph):
         super().__init__(net)
         self.lengths = per_entry(net, net.lengths)
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray:
         members, _ = self._remove(removed)
-        part, entries = self.net.successors.among_with_entries(members)
+        part, entries = self._among(self.net.successors, members)
         self.scores[members] = closeness(part, select(self.lengths, entries))
+        return members
 
 
 class PageRank(ResidualGraph):
@@ -73,30 +97,41 @@ class PageRank(ResidualGraph):
         super().__init__(net)
         self.strengths = per_entry(net, net.strengths)
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray:
         members, _ = self._remove(removed)
-        part, entries = self.net.successors.among_with_entries(members)
+        part, entries = self._among(self.net.successors, members)
         ranks = pagerank(*part, self.scores[members] + 1, select(self.strengths, entries))
         # Isolated nodes have rank 1. They score 0, so that the attack ends when only they are left.
         self.scores[members] = np.where(ranks > 1 + TOLERANCE, ranks - 1, 0)
+        return members
 
 
 class Eigenvector(ResidualGraph):
-    """Directions and weights are ignored. The centrality is zero outside the components of largest spectral radius."""
+    """Directions and weights are ignored. The centrality is zero outside the components of largest spectral radius.
+
+    No removal raises a radius, so a component that leads goes on leading until it loses a node.
+    """
 
     def __init__(self, net: Network) -> None:
         super().__init__(net)
-        self.radii, self.vectors = np.zeros(net.num_nodes), np.ones(net.num_nodes)
+        self.vectors = np.ones(net.num_nodes)
+        # For each node, the radius of its component; and the same, but 0 once that component leads.
+        self.radii, self.trailing_radii = Leaderboard(np.zeros(net.num_nodes)), Leaderboard(np.zeros(net.num_nodes))
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray:
         members, bounds = self._remove(removed)
-        part = self.net.neighbours.among(members)
-        self.radii[members], self.vectors[members] = leading_eigenpairs(*part, bounds, self.vectors[members])
-        if removed is not None:
-            self.radii[removed] = 0
-        is_leading = self.radii > self.radii.max() * (1 - TOLERANCE)
-        self.scores = np.where(is_leading, self.vectors, 0)
-        self.scores[~self.alive] = REMOVED
+        part, _ = self._among(self.net.neighbours, members)
+        radii, self.vectors[members] = leading_eigenpairs(part, bounds, self.vectors[members])
+        self.scores[members] = 0
+        for leaderboard in (self.radii, self.trailing_radii):
+            leaderboard.update(members, radii)
+            if removed is not None:
+                leaderboard.update(removed, 0)
+        # A component with a link has a radius of at least 1, and an isolated node never leads.
+        new_leaders = self.trailing_radii.items_from(max(1, self.radii.highest()) * (1 - TOLERANCE))
+        self.trailing_radii.update(new_leaders, 0)
+        self.scores[new_leaders] = self.vectors[new_leaders]
+        return np.concatenate([members, new_leaders])
 
 
 def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[np.ndarray], np.ndarray]:
@@ -119,39 +154,50 @@ def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[
 
 def _extend_order(board: Scoreboard, order: list[int], batch: int, rng: Generator | None, sampled: bool) -> None:
     """Remove the highest-scoring items until all scores are zero or, without `rng`, until a tie must be broken."""
-    progress = Progress(len(board.scores))
-    while len(order) < len(board.scores):
-        chosen, top_score = _highest(board.scores)
+    items, leaders = len(board.scores), Leaderboard(board.scores)
+    progress, num_rescored = Progress(items), items
+    while len(order) < items:
         # Exact scores that are all zero stay so, but a sample may have missed some paths.
-        if top_score == 0 and not sampled:
+        if leaders.highest() == 0 and not sampled:
             return
-        if batch > 1 or len(chosen) > 1:
-            if rng is None:
-                return
-            chosen = _highest_batch(board.scores, batch, rng) if batch > 1 else _one_of(chosen, rng)
+        if batch == 1:
+            chosen = _take_highest(leaders, rng)
+        elif rng is None:
+            return
+        elif items > max(LEAST_ITEMS_TO_DRAW, SORTED_PER_DRAW * (batch + num_rescored)):
+            chosen = np.concatenate([_take_highest(leaders, rng) for _ in range(min(batch, items - len(order)))])
+        else:
+            chosen = _sorted_from_highest(board.scores, rng)[:batch]
+            leaders.update(chosen, REMOVED)
+        if not len(chosen):
+            return
         order.extend(chosen.tolist())
-        board.rescore(chosen, rng)
+        rescored = board.rescore(chosen, rng)
+        if rescored is None:
+            rescored = np.arange(items)
+        leaders.update(rescored, board.scores[rescored])
+        num_rescored = len(rescored)
         progress.reach(len(order))
         stop_if_abandoned()
 
 
-def _highest_batch(scores: np.ndarray, batch: int, rng: Generator) -> np.ndarray:
+def _take_highest(leaders: Leaderboard, rng: Generator | None) -> np.ndarray:
+    """Take one item with the top score off the leaderboard. Without `rng`, a tie gives no item."""
+    lowest_tie = leaders.highest() * (1 - TOLERANCE)
+    ties, pick = leaders.count_from(lowest_tie), 0
+    if ties > 1:
+        if rng is None:
+            return np.empty(0, np.int64)
+        pick = int(rng.random() * ties)
+    chosen = leaders.items_from(lowest_tie, skip=pick, most=1)
+    leaders.update(chosen, REMOVED)
+    return chosen
+
+
+def _sorted_from_highest(scores: np.ndarray, rng: Generator) -> np.ndarray:
+    """The items that are left, with ties in random order."""
     remaining = rng.permutation(np.flatnonzero(scores != REMOVED))
-    return remaining[np.argsort(levels(scores[remaining]), kind="stable")[:batch]]
-
-
-def _one_of(items: np.ndarray, rng: Generator) -> np.ndarray:
-    pick = int(rng.random() * len(items))
-    return items[pick : pick + 1]
-
-
-@kernel
-def _highest(scores: np.ndarray) -> tuple[np.ndarray, float]:
-    """The items that tie for the top score, and that score."""
-    top_score = 0.0
-    for score in scores:
-        top_score = max(top_score, score)
-    return np.flatnonzero(scores >= top_score * (1 - TOLERANCE)), top_score
+    return remaining[np.argsort(levels(scores[remaining]), kind="stable")]
 
 
 @kernel

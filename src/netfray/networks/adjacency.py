@@ -92,8 +92,15 @@ def components_of(
     starts: np.ndarray, targets: np.ndarray, alive: np.ndarray, seeds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The components of `alive` nodes that hold `seeds`: component c is `members[bounds[c]:bounds[c + 1]]`."""
-    unseen = alive.copy()
-    members = np.empty(len(alive) + 1, np.uint32)  # also the queue of a breadth-first search
+    return take_components(starts, targets, alive.copy(), seeds)
+
+
+@kernel
+def take_components(
+    starts: np.ndarray, targets: np.ndarray, unseen: np.ndarray, seeds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Like `components_of`, but it clears `unseen` for the members, and its time grows only with their number."""
+    members = np.empty(len(unseen) + 1, np.uint32)  # also the queue of a breadth-first search
     bounds = np.zeros(len(seeds) + 1, np.int64)
     found = head = tail = 0
     for seed in seeds:
@@ -121,7 +128,17 @@ def induce(starts: np.ndarray, targets: np.ndarray, members: np.ndarray) -> tupl
 
     A target may be the number of nodes, which marks a deleted link.
     """
-    position = np.full(len(starts), -1, np.int32)
+    return induce_locally(starts, targets, members, np.full(len(starts), -1, np.int32))
+
+
+@kernel
+def induce_locally(
+    starts: np.ndarray, targets: np.ndarray, members: np.ndarray, position: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Like `induce`, in a time that grows only with the members' links.
+
+    `position` is scratch space of N + 1 int32, which are all -1 before and afterwards.
+    """
     room = 1
     for index, node in enumerate(members):
         position[node] = index
@@ -134,4 +151,6 @@ def induce(starts: np.ndarray, targets: np.ndarray, members: np.ndarray) -> tupl
             new_targets[kept], entries[kept] = position[targets[entry]], entry
             kept += position[targets[entry]] >= 0
         new_starts[index + 1] = kept
+    for node in members:
+        position[node] = -1
     return new_starts, new_targets[:kept], entries[:kept]
