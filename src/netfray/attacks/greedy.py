@@ -11,7 +11,7 @@ import numpy as np
 
 from netfray.compute import Word, inlined, kernel
 from netfray.networks.metrics.cores import evict
-from netfray.networks.splitmix import random_below, random_bits
+from netfray.networks.splitmix import random_below
 from netfray.networks.ties import TOLERANCE
 
 END_OF_LIST = -1
@@ -190,98 +190,3 @@ def _shrink_to_core(
     for node in members:
         if inside[node] and degrees[node] < level:
             evict(starts, targets, node, level, degrees, inside, stack)
-
-
-@kernel
-def _influence(
-    starts: np.ndarray, targets: np.ndarray, node: int, degrees: np.ndarray, visits: np.ndarray, visit: int
-) -> int:
-    """With k for a degree, (k - 1) times the sum of (k - 1) over the nodes two steps away.
-
-    Removed nodes have degree 0. Each call needs a new number `visit`, with which it marks in `visits` what it has seen.
-    """
-    if degrees[node] < 2:
-        return 0
-    visits[node] = visit
-    for entry in range(starts[node], starts[node + 1]):
-        visits[targets[entry]] = visit
-    total = 0
-    for entry in range(starts[node], starts[node + 1]):
-        middle = targets[entry]
-        if degrees[middle] > 1:
-            for onward in range(starts[middle], starts[middle + 1]):
-                other = targets[onward]
-                further_links = max(0, degrees[other] - 1)
-                total += further_links if visits[other] != visit else 0
-                visits[other] = visit
-    return (degrees[node] - 1) * total
-
-
-@kernel
-def collective_influence(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    degrees = (starts[1:] - starts[:-1]).astype(np.int64)
-    visits = np.full(len(degrees), -1)
-    return np.array([_influence(starts, targets, node, degrees, visits, node) for node in range(len(degrees))])
-
-
-@kernel
-def _heap_of(scores: np.ndarray, state: Word) -> tuple[Word, list[tuple[int, Word, int]]]:
-    """A heap of (-score, random key, item). A fresh key on every push keeps equal scores in random order.
-
-    Its users check an item's score only when the item comes to the top, and push it back if the score has fallen.
-    """
-    heap = [(0, np.uint64(0), 0)] * len(scores)
-    for item, score in enumerate(scores):
-        state, key = random_bits(state)
-        heap[item] = (-score, key, item)
-    heapq.heapify(heap)
-    return state, heap
-
-
-@kernel
-def by_collective_influence(
-    starts: np.ndarray, targets: np.ndarray, intact: np.ndarray, seeds: np.ndarray
-) -> np.ndarray:
-    nodes = len(intact)
-    orders = np.empty((len(seeds), nodes), np.uint32)
-    visits, visit = np.zeros(nodes, np.int64), 0
-    for run, seed in enumerate(seeds):
-        degrees = (starts[1:] - starts[:-1]).astype(np.int64)
-        state, heap = _heap_of(intact, seed)
-        while heap:
-            negated_score, _, node = heap[0]
-            visit += 1
-            score = _influence(starts, targets, node, degrees, visits, visit)
-            if score < -negated_score:
-                state, key = random_bits(state)
-                heapq.heapreplace(heap, (-score, key, node))
-                continue
-            orders[run, nodes - len(heap)] = node
-            heapq.heappop(heap)
-            degrees[node] = 0
-            for entry in range(starts[node], starts[node + 1]):
-                degrees[targets[entry]] = max(0, degrees[targets[entry]] - 1)
-    return orders
-
-
-@kernel
-def by_degree_product(
-    edges: np.ndarray, intact_degrees: np.ndarray, intact: np.ndarray, seeds: np.ndarray
-) -> np.ndarray:
-    """An edge's score is the product of the degrees at its ends."""
-    orders = np.empty((len(seeds), len(edges)), np.uint32)
-    for run, seed in enumerate(seeds):
-        degrees = intact_degrees.copy()
-        state, heap = _heap_of(intact, seed)
-        while heap:
-            negated_score, _, edge = heap[0]
-            score = degrees[edges[edge, 0]] * degrees[edges[edge, 1]]
-            if score < -negated_score:
-                state, key = random_bits(state)
-                heapq.heapreplace(heap, (-score, key, edge))
-                continue
-            orders[run, len(edges) - len(heap)] = edge
-            heapq.heappop(heap)
-            degrees[edges[edge, 0]] -= 1
-            degrees[edges[edge, 1]] -= 1
-    return orders

@@ -12,6 +12,8 @@ import numpy as np
 
 from netfray.attacks import greedy, rescoring
 from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
+from netfray.attacks.degree_product import degree_product_orders
+from netfray.attacks.influence import influence_attack
 from netfray.attacks.own_scores import Scorer, Scores, are_scores, given_scores, rescored_order
 from netfray.errors import InputError, choose, option, require_count
 from netfray.networks.adjacency import Adjacency, arc_of_entry
@@ -76,9 +78,9 @@ def core(net: Network, options: Options) -> Sampler:
 
 def collective_influence(net: Network, options: Options) -> Sampler:
     """Morone and Makse's (Nature 524:65, 2015), with radius 2."""
-    _require_modest_hubs(net, "use the attack degree")
-    scores = greedy.collective_influence(*net.neighbours)
-    return _by_falling_scores(greedy.by_collective_influence, net.neighbours, scores, options)
+    require_within(MAX_SQUARED_DEGREES, (net.degrees**2).sum(), "the sum of squared degrees", "use the attack degree")
+    scores, recalculated_orders = influence_attack(net.neighbours)
+    return recalculated_orders if options.recalculate else _ranked(scores)
 
 
 def betweenness(net: Network, options: Options) -> Sampler:
@@ -108,9 +110,8 @@ def edge_random(net: Network, options: Options) -> Sampler:
 def edge_degree(net: Network, options: Options) -> Sampler:
     """By the product of the degrees at an edge's ends."""
     if options.recalculate:
-        _require_modest_hubs(net, f"rank the intact network with {option('recalculate', False)}")
-    scores = net.degrees[net.edges].prod(axis=1)
-    return _link_by_link(net, _by_falling_scores(greedy.by_degree_product, (net.edges, net.degrees), scores, options))
+        return _link_by_link(net, degree_product_orders(net.edges, net.degrees))
+    return _link_by_link(net, _ranked(net.degrees[net.edges].prod(axis=1)))
 
 
 def edge_betweenness(net: Network, options: Options) -> Sampler:
@@ -281,10 +282,6 @@ def _check_approximations(options: Options, allowed: tuple[str, ...], attack: st
 def _require_strengths(net: Network) -> None:
     if net.roles.strength is None:
         raise InputError(f"this attack needs the links' strengths; name their column with {option('strength')}")
-
-
-def _require_modest_hubs(net: Network, alternative: str) -> None:
-    require_within(MAX_SQUARED_DEGREES, (net.degrees**2).sum(), "the sum of squared degrees", alternative)
 
 
 def _require_paths_within_reach(net: Network, items: int, options: Options) -> None:

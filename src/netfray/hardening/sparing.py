@@ -5,18 +5,19 @@ it after the wrong targets, and fortifying would look better than it is.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from netfray.attacks import greedy, rescoring
 from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
+from netfray.attacks.degree_product import degree_product_orders
 from netfray.attacks.orders import ATTACKS, Options, Sampler, plan_attack
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.network import Network
 
 NOTHING = np.empty(0, np.int64)
+FORTIFIED = -1  # instead of a place among the exposed
 
 SCOREBOARDS: dict[str, Callable[[Network, Options], rescoring.Scoreboard]] = {
     "betweenness": lambda net, options: Betweenness(net, options.sources),
@@ -54,7 +55,7 @@ def _sampler_among(net: Network, by: str, options: Options, exposed: np.ndarray)
     """Its orders hold places in `exposed`."""
     if by in SCOREBOARDS:
         board = _ExposedOnly(SCOREBOARDS[by](net, options), exposed)
-        return rescoring.rescoring_orders(board, options.batch, options.sources is not None)  # type: ignore[arg-type]
+        return rescoring.rescoring_orders(board, options.batch, options.sources is not None)
     if by == "edge_degree":
         return _by_degree_product(net, exposed)
     # The loss of an arc's tail lowers the score of its head.
@@ -67,28 +68,32 @@ def _sampler_among(net: Network, by: str, options: Options, exposed: np.ndarray)
 def _by_degree_product(net: Network, exposed: np.ndarray) -> Sampler:
     """The exposed links of a pair go one after another."""
     pairs, pair_of_link = np.unique(net.edge_of_link[exposed], return_inverse=True)
-    edges = net.edges[pairs]
-    edges.flags.writeable = False  # as `net.edges` is, so that the kernel is compiled only once
+    sample_pairs = degree_product_orders(net.edges[pairs], net.degrees)
 
     def sample(seeds: np.ndarray) -> np.ndarray:
-        orders = greedy.by_degree_product(edges, net.degrees, net.degrees[edges].prod(axis=1), seeds)
+        orders = sample_pairs(seeds)
         return np.argsort(np.argsort(orders, axis=1)[:, pair_of_link], axis=1, kind="stable")
 
     return sample
 
 
-class _ExposedOnly(NamedTuple):
+class _ExposedOnly:
     """A scoreboard that lists only what can be removed."""
 
-    whole: rescoring.Scoreboard
-    exposed: np.ndarray
+    def __init__(self, whole: rescoring.Scoreboard, exposed: np.ndarray) -> None:
+        self.whole, self.exposed, self.scores = whole, exposed, whole.scores[exposed]
+        self.places = np.full(len(whole.scores), FORTIFIED)
+        self.places[exposed] = np.arange(len(exposed))
 
-    @property
-    def scores(self) -> np.ndarray:
-        return self.whole.scores[self.exposed]
-
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
-        self.whole.rescore(None if removed is None else self.exposed[removed], rng)
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray | None:
+        rescored = self.whole.rescore(None if removed is None else self.exposed[removed], rng)
+        if removed is None or rescored is None:
+            self.scores = self.whole.scores[self.exposed]
+            return None
+        places = self.places[rescored]
+        places = places[places != FORTIFIED]
+        self.scores[places], self.scores[removed] = self.whole.scores[self.exposed[places]], rescoring.REMOVED
+        return places
 
     def fork(self) -> "_ExposedOnly":
         return _ExposedOnly(self.whole.fork(), self.exposed)
