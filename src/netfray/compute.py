@@ -169,6 +169,13 @@ def stop_if_abandoned() -> None:
         raise KeyboardInterrupt
 
 
+@borrowing_kernel
+def copy_into(target: np.ndarray, source: np.ndarray) -> None:
+    """`target[: len(source)] = source` inside a kernel, where that line takes over a second to compile."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
 @inlined
 def check_for_interrupt(work: float, checked_at: float) -> float:
     """Let Ctrl-C end a long kernel. Call `checked_at = check_for_interrupt(work, checked_at)` in its main loop.

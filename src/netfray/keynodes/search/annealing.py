@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.networks.adjacency import Adjacency
 from netfray.progress import counting
@@ -103,8 +103,9 @@ def _anneal(
     clusters = Clusters(np.empty(nodes, np.int64), np.empty(nodes, np.int64))
     move = 1
     ledger = _open_ledger(neighbours, layout, costs, move)
-    total_mass = ledger.mass_lost.sum()
+    total_mass, checked_at = ledger.mass_lost.sum(), work
     while work > 0:
+        checked_at = check_for_interrupt(work, checked_at)
         _update_prices(ledger, total_mass, power)
         work -= LEVELS
         for _ in range(min(MOVES_PER_PRICING, 1 + nodes // MOVES_PER_PRICING)):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.networks.adjacency import Adjacency, components_of
 
@@ -132,6 +132,7 @@ def _sweep_cuts(
     nodes = len(ranking)
     residual, is_sink = network.capacities.copy(), np.zeros(2 * nodes, np.bool_)
     best, highest, work = np.empty(0, np.int64), 0.0, 0
+    checked_at = 0
     for share in SHARES:
         ends = max(1, int(share * nodes))
         is_sink[2 * ranking[nodes - ends :] + 1] = True
@@ -141,6 +142,7 @@ def _sweep_cuts(
                 return best, highest, work
             arrival, is_flowing, visited = _push_flow(network, residual, 2 * ranking[:ends], is_sink)
             work += visited
+            checked_at = check_for_interrupt(work, checked_at)
 
         # The flow is now a maximum, and the cut is the nodes that the search could enter but not pass.
         is_passed = arrival[1::2] != UNREACHED
@@ -166,7 +168,8 @@ def _push_flow(
     """
     (starts, arcs), heads = network.arcs, network.heads
     arrival, queue = np.full(len(is_sink), UNREACHED, np.int32), np.empty(len(is_sink), np.uint32)
-    queue[: len(sources)], arrival[sources] = sources, SOURCE
+    for index, source in enumerate(sources):
+        queue[index], arrival[source] = source, SOURCE
     head, tail, has_reached_a_sink, work = 0, len(sources), False, 0
     while head < tail:
         point = queue[head]

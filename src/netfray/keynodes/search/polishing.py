@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, copy_into, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.scheduling import reschedule
 from netfray.networks.adjacency import Adjacency
@@ -83,14 +83,17 @@ def _sweep(
     parents, sizes = singletons(nodes), np.zeros(nodes, np.int64)
     place = np.full(nodes, -1, np.int32)
     back_from, work = nodes, len(neighbours.targets)
+    checked_at = 0
     while end > 0:
+        checked_at = check_for_interrupt(work, checked_at)
         for node in order[end:back_from][::-1]:
             _put_back(neighbours, parents, sizes, node, node_sizes[node])
         first = max(0, end - 2 - int(2 * length * rng.random()))
         members = order[first:end][::-1].copy()
         stretch = _contract(neighbours, node_sizes, costs, parents, sizes, place, members)
         sequence, visited = _rearrange(stretch, of_pairs, rng)
-        order[first:end] = members[sequence][::-1]
+        for step, member in enumerate(sequence):
+            order[end - 1 - step] = members[member]
         back_from, end, work = end, first, work + visited
     return work
 
@@ -124,7 +127,8 @@ def _contract(
     room = count + np.int64((starts[1:][members] - starts[members]).sum())
     originals, touches, last_toucher = np.empty(room, np.uint32), np.zeros(room, np.int32), np.full(room, -1, np.int32)
     new_starts, new_targets = np.zeros(count + 1, np.uint32), np.empty(room, np.uint32)
-    originals[:count], place[members] = members, np.arange(count)
+    for index, node in enumerate(members):
+        originals[index], place[node] = node, index
     found, filled = count, 0
     for index, node in enumerate(members):
         for entry in range(starts[node], starts[node + 1]):
@@ -140,7 +144,7 @@ def _contract(
         new_starts[index + 1] = filled
     place[originals[:found]] = -1
     masses = sizes[originals[:found]]
-    masses[:count] = node_sizes[members]
+    copy_into(masses, node_sizes[members])
     return _folded(Adjacency(new_starts, new_targets), masses, touches, costs[members])
 
 
@@ -174,8 +178,9 @@ def _rearrange(stretch: Stretch, of_pairs: bool, rng: Generator) -> tuple[np.nda
     neighbours, masses, folded_pairs, costs = stretch
     count = len(costs)
     best, lowest, work = np.arange(count).astype(np.uint32), np.inf, 0
-    seen, visit = np.zeros(len(masses), np.int64), 0
+    seen, visit, checked_at = np.zeros(len(masses), np.int64), 0, 0
     for attempt in range(1 + TRIES):
+        checked_at = check_for_interrupt(work, checked_at)
         sequence, parents, sizes = best.copy(), singletons(len(masses)), masses.copy()
         sizes[:count] = 0
         window = 2 * count ** rng.random()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.search.supply_network import NEGLIGIBLE, SupplyNetwork
 
 UNREACHED = 2**30  # the height of a vertex from which no flow can reach any unmet demand
@@ -69,7 +69,9 @@ def minimum_cut(
     """
     flow, work = _empty_flow(starts, targets, demand, supply, prices), 0
     heights, queue = np.empty(len(flow.excess), np.int32), np.empty(len(flow.excess) + 1, np.uint32)
+    checked_at = 0
     while True:
+        checked_at = check_for_interrupt(work, checked_at)
         _measure_heights(flow, heights, queue)
         spent = _push_downhill(flow, heights, queue)
         work += spent + 2 * len(flow.heads)

@@ -8,7 +8,7 @@ The prices of the cut are random, since the best set for a budget need not be a 
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import ROUNDING
 from netfray.keynodes.search.greedy_served import highest, single_gains
 from netfray.keynodes.search.priced_cuts import minimum_cut
@@ -98,7 +98,9 @@ def _anneal(net: SupplyNetwork, present: np.ndarray, budget: float, work: float,
     intact = total_served(find_islands(net, np.ones(len(present), np.bool_)))
     served = total_served(find_islands(net, present))
     best, least_served, work_left = present, served, work
+    checked_at = work
     while work_left > 0 and len(removable):
+        checked_at = check_for_interrupt(work_left, checked_at)
         trial, removed = present.copy(), np.flatnonzero(~present)
         for _ in range(min(len(removed), _below(MOST_RELEASED + 1, rng))):
             trial[removed[_below(len(removed), rng)]] = True

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, copy_into, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.networks.union_find import find_root, merge_roots, singletons
 from netfray.progress import counting
@@ -70,7 +70,9 @@ def _anneal(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The last set and the cheapest, after sweeps at one temperature."""
     best, sweep_work = chosen, SWEEP_PASSES * (len(sizes) + len(targets))
+    checked_at = work
     while work > 0:
+        checked_at = check_for_interrupt(work, checked_at)
         names = np.arange(len(sizes))
         names[chosen] = REMOVED
         for _ in range(SHAKES):
@@ -117,7 +119,7 @@ def _sweep(
     """Try moves by Metropolis's rule until the work or the spare names are used up. Returns the removed nodes."""
     names, parents, part_sizes = division
     removed, count = np.empty(len(sizes), np.int64), np.count_nonzero(names == REMOVED)
-    removed[:count] = np.flatnonzero(names == REMOVED)
+    copy_into(removed, np.flatnonzero(names == REMOVED))
     # A part's mark is `move` if it joins the node of this move, `-move` if it does not, and else out of date.
     marks, move, spare_name = np.zeros(len(parents), np.int64), 0, len(sizes)
     while work > 0 and spare_name < len(parents):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import ROUNDING, Problem
 from netfray.keynodes.search.cut_nodes import NONE, REMOVED, new_search, removal_gains
 from netfray.networks.adjacency import Adjacency
@@ -113,11 +113,13 @@ def _swap(
     nodes = len(costs)
     components, total_harm = _find_components(neighbours, node_sizes, harms, chosen)
     removed, place, count = np.empty(nodes, np.uint32), np.empty(nodes, np.int64), len(chosen)
-    removed[:count], place[chosen] = chosen, np.arange(count)
+    for index, member in enumerate(chosen):
+        removed[index], place[member] = member, index
     search, seen, visit = new_search(nodes), np.zeros(nodes + 2, np.int64), 0
     spent, largest, usual_harm = costs[chosen].sum(), nodes, 0.0
-    best, lowest = chosen, (np.inf, np.inf)
+    best, lowest, checked_at = chosen, (np.inf, np.inf), work
     while True:
+        checked_at = check_for_interrupt(work, checked_at)
         while largest and not components.count_by_size[largest]:
             largest -= 1
         value = (total_harm if judges_by_harm else float(largest), total_harm)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import Word, borrowing_kernel, inlined, stop_if_abandoned
+from netfray.compute import Word, borrowing_kernel, check_for_interrupt, inlined, stop_if_abandoned
 from netfray.keynodes.search.coupled.problem import CoupledProblem
 from netfray.keynodes.search.jobs import log_uniform
 from netfray.networks.adjacency import Adjacency
@@ -125,7 +125,9 @@ def _anneal(
     random number that chooses the time.
     """
     scratch.last_move[:] = move = 0
+    checked_at = work
     while move == 0 or work > 0:
+        checked_at = check_for_interrupt(work, checked_at)
         for node in range(len(state.fates)):
             move += 1
             seed, fate = random_below(REMOVED + 1, seed)

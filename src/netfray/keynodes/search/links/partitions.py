@@ -8,7 +8,7 @@ because each round starts on a coarse copy of the graph.
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import ROUNDING, Problem
 from netfray.keynodes.search.jobs import log_uniform
 from netfray.keynodes.search.links.weighted import Piece, WeightedGraph, coarsen
@@ -95,7 +95,9 @@ def _anneal(
     pull, parts_beside = np.zeros(len(part_masses)), np.empty(len(part_masses) + 1, np.int64)
     first_price = price = _price_to_start_with(part_masses, harms, cost)
     lowest, all_work = (harm, cost), work
+    checked_at = work
     while work > 0 and count:
+        checked_at = check_for_interrupt(work, checked_at)
         if harm == 0:
             budget = min(budget, lowest[1] - ROUNDING)
         if cost > budget:

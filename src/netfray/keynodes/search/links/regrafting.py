@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from netfray.compute import borrowing_kernel, inlined, kernel, stop_if_abandoned
+from netfray.compute import borrowing_kernel, check_for_interrupt, copy_into, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.jobs import log_uniform
 from netfray.keynodes.search.links.hierarchy import by_merges, joining_steps
@@ -102,7 +102,7 @@ def _grow_tree(merges: np.ndarray, cut_costs: np.ndarray, masses: np.ndarray) ->
     clusters = 2 * vertices - 1
     parents, children, amounts = np.full(clusters, NONE), np.full((clusters, 2), NONE), np.zeros((3, clusters))
     tree = Tree(parents, children, np.zeros(clusters, np.int64), amounts[0], amounts[1], amounts[2])
-    tree.masses[:vertices] = masses
+    copy_into(tree.masses, masses)
     tops, cluster = singletons(clusters), vertices
     for row in range(len(merges)):
         first, second = find_root(tops, merges[row, 0]), find_root(tops, merges[row, 1])
@@ -156,8 +156,9 @@ def _anneal(
 ) -> None:
     """Move clusters until the work is done. Between moves, the tree's masses and cut costs are exact."""
     clusters = len(tree.masses)
-    move = 0
+    move, checked_at = 0, work
     while work > 0:
+        checked_at = check_for_interrupt(work, checked_at)
         work -= MOVE_WORK
         cluster = int(rng.random() * clusters)
         joint = tree.parents[cluster]
