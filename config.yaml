@@ -6,7 +6,7 @@ seed: 1
 
 networks:
   # The paper's nine. The others are tree, hub, lattice, geometric, modular, clustered, bipartite, power_law,
-  # regular, layered and road.
+  # regular, layered and road. Your own is MODULE:FUNCTION; see docs/extending.md.
   families: [er, ba, sf, os, sw_nw, sw_ws, qs, rt, rh]
   nodes: [70, 130] # the range of the networks' sizes
   nodes_by_family: {} # other ranges for some families, such as {tree: [100, 5000]}
@@ -22,14 +22,16 @@ real_networks:
   # Your own files or folders: a path, or {path: ..., directed: true, split: train}. See docs/workflow.md.
   files: []
 
-# Each is <connectivity|controllability>-<directed|undirected>-<random|degree|betweenness>.
+# Each is <connectivity|largest_component|controllability>-<directed|undirected>-<attack>. The attack is one of
+# `netfray attack --by` that needs no strengths, such as pagerank or edge_random, or your own MODULE:FUNCTION.
 tasks:
   - controllability-directed-random
   - controllability-directed-betweenness
   - connectivity-undirected-random
   - connectivity-undirected-degree
 
-# Orders or tie-breaks behind each expected curve, by attack: for training, and for validation and test
+# Orders or tie-breaks behind each expected curve, by attack: for training, and for validation and test.
+# Any attack may be listed. If it is not, it takes the number of the one below that it resembles; see docs/workflow.md.
 runs: { random: 200, degree: 50, betweenness: 10 }
 held_out_runs: { random: 600, degree: 100, betweenness: 20 }
 
@@ -43,7 +45,7 @@ fields:
 images:
   side: 64 # the adjacency matrix is resized to this square
 
-# The first is tested for significance against the others.
+# The first is tested for significance against the others. Your own is MODULE:FUNCTION; see docs/extending.md.
 models: [lfr_cnn, patchy_san, pcr, gin, structure_net]
 
 # The learning rate decays to zero over `epochs`. Training stops after `patience` epochs without progress.
@@ -53,6 +55,7 @@ training:
   pcr: { epochs: 2, learning_rate: 0.0002, batch_size: 16, patience: 10 }
   gin: { epochs: 12, learning_rate: 0.002, batch_size: 16, patience: 10 }
   structure_net: { epochs: 8, learning_rate: 0.003, batch_size: 16, patience: 15 }
+  own: { epochs: 20, learning_rate: 0.001, batch_size: 16, patience: 10 } # for what your own model's entry leaves out
 
 # The target `keynodes`
 keynodes:

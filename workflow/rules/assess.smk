@@ -10,8 +10,6 @@ rule analyse_subject:
         record="<results>/assess/subjects/{subject}.json",
     log:
         "<logs>/analyse_subject/{subject}.log",
-    benchmark:
-        "<benchmarks>/analyse_subject/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -28,8 +26,6 @@ rule write_subject_page:
         page="<results>/assess/pages/{subject}.html",
     log:
         "<logs>/write_subject_page/{subject}.log",
-    benchmark:
-        "<benchmarks>/write_subject_page/{subject}.tsv"
     threads: 2
     resources:
         mem_mb=2000,
@@ -50,8 +46,6 @@ rule compare_groups:
         page="<results>/assess/report.html",
     log:
         "<logs>/compare_groups/all.log",
-    benchmark:
-        "<benchmarks>/compare_groups/all.tsv"
     threads: 1
     resources:
         mem_mb=2000,

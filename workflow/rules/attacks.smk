@@ -8,14 +8,12 @@ rule order_removals:
         orders="<results>/orders/{direction}-{attack}/{source}.arrow",
     log:
         "<logs>/order_removals/{direction}-{attack}-{source}.log",
-    benchmark:
-        "<benchmarks>/order_removals/{direction}-{attack}-{source}.tsv"
     threads: SOURCE_THREADS
     resources:
         mem_mb=2000,
     params:
         settings=plan.order,
-        code=stage_digest("prediction.order"),
+        code=plan.order_code,
     shell:
         "{STAGE} prediction.order --log {log:q} --settings {params.settings:q}"
         " --networks {input.networks:q} --orders {output.orders:q}"
@@ -28,14 +26,12 @@ rule simulate_attacks:
         curves="<results>/curves/{task}/{source}.parquet",
     log:
         "<logs>/simulate_attacks/{task}-{source}.log",
-    benchmark:
-        "<benchmarks>/simulate_attacks/{task}-{source}.tsv"
     threads: SOURCE_THREADS
     resources:
         mem_mb=2000,
     params:
         settings=plan.simulate,
-        code=stage_digest("prediction.simulate"),
+        code=plan.simulate_code,
     shell:
         "{STAGE} prediction.simulate --log {log:q} --settings {params.settings:q}"
         " --networks {input.networks:q} --orders {input.orders:q} --curves {output.curves:q}"

@@ -9,8 +9,6 @@ rule predict_curves:
         predictions="<results>/predictions/{task}/{model}.parquet",
     log:
         "<logs>/predict_curves/{task}-{model}.log",
-    benchmark:
-        "<benchmarks>/predict_curves/{task}-{model}.tsv"
     threads: TASK_THREADS
     resources:
         mem_mb=3000,
@@ -34,8 +32,6 @@ rule time_methods:
         timing="<results>/tables/timing.csv",
     log:
         "<logs>/time_methods/all.log",
-    benchmark:
-        "<benchmarks>/time_methods/all.tsv"
     threads: 1
     resources:
         mem_mb=3000,
@@ -73,8 +69,6 @@ rule evaluate_models:
         figures=directory("<results>/figures"),
     log:
         "<logs>/evaluate_models/all.log",
-    benchmark:
-        "<benchmarks>/evaluate_models/all.tsv"
     threads: 1
     resources:
         mem_mb=2000,

@@ -8,8 +8,6 @@ rule encode_inputs:
         inputs="<results>/{kind}/{scope}/{source}.arrow",
     log:
         "<logs>/encode_inputs/{kind}-{scope}-{source}.log",
-    benchmark:
-        "<benchmarks>/encode_inputs/{kind}-{scope}-{source}.tsv"
     threads: SOURCE_THREADS
     resources:
         mem_mb=1000,

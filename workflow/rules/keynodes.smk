@@ -15,8 +15,6 @@ rule load_subject:
         roles="<results>/keynodes/roles/{subject}.parquet",
     log:
         "<logs>/load_subject/{subject}.log",
-    benchmark:
-        "<benchmarks>/load_subject/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -36,8 +34,6 @@ rule profile_subject:
         record="<results>/keynodes/profiles/{subject}.json",
     log:
         "<logs>/profile_subject/{subject}.log",
-    benchmark:
-        "<benchmarks>/profile_subject/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -57,8 +53,6 @@ rule draw_look_alikes:
         record="<results>/keynodes/look_alikes/{subject}.json",
     log:
         "<logs>/draw_look_alikes/{subject}.log",
-    benchmark:
-        "<benchmarks>/draw_look_alikes/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -77,8 +71,6 @@ rule train_ranker:
         weights="<results>/keynodes/models/{subject}/weights.safetensors",
     log:
         "<logs>/train_ranker/{subject}.log",
-    benchmark:
-        "<benchmarks>/train_ranker/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -100,8 +92,6 @@ rule rank_nodes:
         orders="<results>/keynodes/rankings/{subject}.parquet",
     log:
         "<logs>/rank_nodes/{subject}.log",
-    benchmark:
-        "<benchmarks>/rank_nodes/{subject}.tsv"
     threads: 1
     resources:
         mem_mb=2000,
@@ -125,8 +115,6 @@ rule search_nodes:
         nodes="<results>/keynodes/nodes/{subject}.csv",
     log:
         "<logs>/search_nodes/{subject}.log",
-    benchmark:
-        "<benchmarks>/search_nodes/{subject}.tsv"
     threads: 4
     resources:
         mem_mb=2000,
@@ -151,8 +139,6 @@ rule compare_orders:
         page="<results>/keynodes/report.html",
     log:
         "<logs>/compare_orders/all.log",
-    benchmark:
-        "<benchmarks>/compare_orders/all.tsv"
     threads: 1
     resources:
         mem_mb=2000,

@@ -8,8 +8,6 @@ rule measure_networks:
         metrics="<results>/metrics/{direction}/{source}.parquet",
     log:
         "<logs>/measure_networks/{direction}-{source}.log",
-    benchmark:
-        "<benchmarks>/measure_networks/{direction}-{source}.tsv"
     threads: 1
     resources:
         mem_mb=2000,

@@ -6,16 +6,14 @@ rule generate_networks:
         networks="<results>/networks/{direction}/{source}.parquet",
     log:
         "<logs>/generate_networks/{direction}-{source}.log",
-    benchmark:
-        "<benchmarks>/generate_networks/{direction}-{source}.tsv"
     wildcard_constraints:
-        source="|".join(FAMILIES),
+        source="|".join(map(re.escape, [*FAMILIES, *study.networks.families])),
     threads: 1
     resources:
         mem_mb=1000,
     params:
         settings=plan.generate,
-        code=stage_digest("prediction.generate"),
+        code=plan.generate_code,
     shell:
         "{STAGE} prediction.generate --log {log:q} --settings {params.settings:q} --networks {output.networks:q}"
 
@@ -25,8 +23,6 @@ rule load_networks:
         networks="<results>/networks/{direction}/{source}.parquet",
     log:
         "<logs>/load_networks/{direction}-{source}.log",
-    benchmark:
-        "<benchmarks>/load_networks/{direction}-{source}.tsv"
     wildcard_constraints:
         source=r"bundled|file-[\w-]+",
     threads: 1

@@ -9,8 +9,6 @@ rule write_report:
         page="<results>/report.html",
     log:
         "<logs>/write_report/all.log",
-    benchmark:
-        "<benchmarks>/write_report/all.tsv"
     threads: 1
     resources:
         mem_mb=1000,

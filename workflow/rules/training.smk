@@ -9,8 +9,6 @@ rule train_model:
         record="<results>/models/{task}/{model}/training.json",
     log:
         "<logs>/train_model/{task}-{model}.log",
-    benchmark:
-        "<benchmarks>/train_model/{task}-{model}.tsv"
     threads: TASK_THREADS
     resources:
         **GPU_RESOURCES,

@@ -8,8 +8,6 @@ rule run_wiring_trials:
         results="<results>/wiring/systems/{system}.json",
     log:
         "<logs>/run_wiring_trials/{system}.log",
-    benchmark:
-        "<benchmarks>/run_wiring_trials/{system}.tsv"
     wildcard_constraints:
         system="|".join(study.wiring.systems),
     threads: max(1, workflow.cores // len(study.wiring.systems))
@@ -34,8 +32,6 @@ rule write_wiring_report:
         page="<results>/wiring/report.html",
     log:
         "<logs>/write_wiring_report/all.log",
-    benchmark:
-        "<benchmarks>/write_wiring_report/all.tsv"
     threads: 1
     resources:
         mem_mb=2000,

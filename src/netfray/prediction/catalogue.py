@@ -1,17 +1,19 @@
 """The predictors and their inputs by name.
 
 Functions are given as "module:name" and imported when they are needed, so that a config loads without torch.
+A user's own model is imported as soon as it is looked up, since its function holds its settings.
 """
 
 from typing import NamedTuple
 
+from netfray.errors import InputError, choose
+from netfray.prediction.own_code import as_written, attribute_of, is_own, own_function
 from netfray.prediction.tasks import FINE_POINTS, POINTS
 
 
 class Inputs(NamedTuple):
     encoder: str  # a function of a network and of the settings in the config section of the same name
     by_task: bool = False  # the encoder takes the task too
-    ragged: bool = False  # the length differs from network to network
 
 
 class Model(NamedTuple):
@@ -22,6 +24,11 @@ class Model(NamedTuple):
     refines: bool = False
     loss: str = "absolute"  # or squared, as in the paper
     is_heavy: bool = False  # a heavy model trains in mixed precision
+
+    @property
+    def simulates(self) -> bool:
+        """Whether its input holds simulated runs of the attack. The other models see only the intact network."""
+        return self.inputs == "probes"
 
     @property
     def points(self) -> int:
@@ -37,7 +44,7 @@ class Model(NamedTuple):
 INPUTS = {
     "fields": Inputs("netfray.prediction.fields:receptive_fields"),
     "images": Inputs("netfray.prediction.images:adjacency_image"),
-    "graphs": Inputs("netfray.prediction.graphs:edge_array", ragged=True),
+    "graphs": Inputs("netfray.prediction.graphs:edge_array"),
     "probes": Inputs("netfray.prediction.probes:probe_curves", by_task=True),
 }
 
@@ -48,3 +55,22 @@ MODELS = {
     "gin": Model("GIN", "graphs", "netfray.prediction.gin:build"),
     "structure_net": Model("structure_net", "probes", "netfray.prediction.structure_net:build", refines=True),
 }
+
+
+def model_named(name: str) -> Model:
+    if not is_own(name):
+        return choose("model", name, MODELS)
+    build = own_function(name, ["shape"])
+    encode = getattr(build, "inputs", None)
+    if callable(encode):
+        inputs = f"{encode.__module__}.{getattr(encode, '__qualname__', '')}"
+        if not inputs.rpartition(".")[2].isidentifier() or "<" in inputs:
+            raise InputError(f"{as_written(name)}.inputs must be a function that is defined at the top of a module")
+        own_function(inputs, ["net"])
+    else:
+        inputs = attribute_of(build, "inputs", INPUTS)
+    return Model(as_written(name), inputs, as_written(name), loss=attribute_of(build, "loss", ["absolute", "squared"]))
+
+
+def inputs_named(kind: str) -> Inputs:
+    return Inputs(as_written(kind)) if is_own(kind) else INPUTS[kind]

@@ -1,5 +1,6 @@
 """A model together with all that it needs to turn a network into a curve."""
 
+from collections.abc import Collection
 from itertools import batched
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,14 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from netfray.errors import InputError, option
 from netfray.learning.checkpoints import load_tensors, save_tensors
 from netfray.learning.examples import Examples
 from netfray.learning.precision import mixed_precision
 from netfray.networks.network import Network
-from netfray.prediction.catalogue import INPUTS, MODELS
+from netfray.prediction.catalogue import model_named
 from netfray.prediction.domain import Domain
+from netfray.prediction.encoding import encode
 from netfray.prediction.layers import Standardise
-from netfray.prediction.tasks import DriverFormula
+from netfray.prediction.own_code import as_written, blaming, is_own, safe_name
+from netfray.prediction.tasks import DriverFormula, task_named
 
 # The share of points that an interval should hold.
 COVERAGE = 0.9
@@ -47,19 +51,26 @@ class Predictor(nn.Module):
 
     def __init__(self, design: Design) -> None:
         super().__init__()
-        self.design, self.kind = design, MODELS[design.model]
-        self.body = resolve_name(self.kind.builder)(design.shape)
-        self.body.to(memory_format=torch.channels_last)
+        self.design, self.kind = design, model_named(design.model)
+        with blaming(self.kind.title):
+            self.body = resolve_name(self.kind.builder)(tuple(design.shape))
+            if not isinstance(self.body, nn.Module):
+                raise InputError(f"expected a torch.nn.Module, not {type(self.body).__name__}")
+        if self.kind.is_heavy:
+            self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.register_buffer("mean_curve", torch.zeros(self.kind.points))
         self.register_buffer("margins", torch.ones(self.kind.points))
 
     def prepare(self, inputs: np.ndarray, curves: np.ndarray) -> None:
         """Before training: set the fixed scaling from training data, and start with no correction."""
         self.mean_curve = torch.from_numpy(curves.mean(axis=0))
+        if not isinstance(self.body, nn.Sequential):
+            return
         if isinstance(self.body[0], Standardise):
             self.body[0].calibrate(torch.from_numpy(inputs))
-        for parameter in self.body[-1].parameters():
-            nn.init.zeros_(parameter)
+        if type(self.body[-1]) in (nn.Linear, nn.Conv1d):
+            for parameter in self.body[-1].parameters():
+                nn.init.zeros_(parameter)
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Return (networks, 2, points): each curve and its predicted error, which is 1 unless the model refines."""
@@ -109,18 +120,40 @@ class Predictor(nn.Module):
 
     def encode(self, net: Network) -> np.ndarray:
         """Make the model's input for a network, as its training inputs were made."""
-        keywords = dict(self.design.encoding)
-        if self.kind.inputs == "probes":
-            keywords["driver_formula"] = self.design.driver_formula
-        return resolve_name(INPUTS[self.kind.inputs].encoder)(net, **keywords)
+        if self.kind.simulates:
+            return encode("probes", net, {"task": self.design.task, "driver_formula": self.design.driver_formula})
+        return encode(self.kind.inputs, net, self.design.encoding)
 
     def save(self, path: Path) -> None:
         save_tensors(path, self.state_dict(), self.design._asdict())
 
     @classmethod
-    def load(cls, path: Path) -> "Predictor":
-        weights, design = load_tensors(path)
+    def load(cls, path: Path, trust: Collection[str] | None = None) -> "Predictor":
+        """Open trained weights. With `trust`, they may import only those of the user's functions that it names.
+
+        A study gives none, since the names in its own weights come from its config.
+        """
+        weights, note = load_tensors(path)
         # A file that names no formula was trained on the rank.
-        predictor = cls(Design(**{"driver_formula": "rank", **design}))
-        predictor.load_state_dict(weights)
+        design = Design(**{"driver_formula": "rank", **note})
+        if trust is not None:
+            _require_trusted(design, trust)
+        predictor = cls(design)
+        try:
+            predictor.load_state_dict(weights)
+        except RuntimeError as error:
+            raise InputError(
+                f"{path} does not fit the layers that {predictor.kind.title} now has; train it again"
+            ) from error
         return predictor.eval()
+
+
+def _require_trusted(design: Design, trust: Collection[str]) -> None:
+    """Importing a module runs it, so a file from someone else must not get to choose one."""
+    trusted = set(map(safe_name, trust))
+    for name in map(safe_name, [design.model, task_named(design.task).attack]):
+        if is_own(name) and name not in trusted:
+            raise InputError(
+                f"this model needs to import and run {as_written(name)}; "
+                f"if you trust that code, add {option('trust', as_written(name))}"
+            )

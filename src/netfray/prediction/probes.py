@@ -1,8 +1,10 @@
 """structure_net's input: a rough, cheap estimate of the curve, beside summaries of the network's structure.
 
 The estimate comes from a few simulated runs. For the betweenness attack, whose exact order is what costs
-time, they follow an order from sampled sources and removal in batches.
+time, they follow an order from sampled sources and removal in batches. Other costly attacks remove in batches.
 """
+
+from math import ceil
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +18,8 @@ from netfray.attacks.orders import Options, plan_attack
 from netfray.attacks.rough import rough_betweenness_orders
 from netfray.networks.metrics.clustering import clustering
 from netfray.networks.network import Network
-from netfray.prediction.tasks import FINE_POINTS, TASKS, DriverFormula, at_points, point_steps
+from netfray.prediction.task_attacks import attack_named, peer_of
+from netfray.prediction.tasks import FINE_POINTS, DriverFormula, Task, at_points, point_steps, task_named
 
 # Runs by attack and measure. Each probe takes about a hundredth of an exact betweenness attack at 1,000 nodes.
 RUNS = {
@@ -24,6 +27,8 @@ RUNS = {
     "degree": {"connectivity": 128, "controllability": 32},
     "betweenness": {"connectivity": 16, "controllability": 12},
 }
+# Any other costly attack gets one run in this many batches: at 100 nodes, a tenth of the work of an exact one.
+BATCHES = 10
 # Undirected controllability costs more for each run: it gets few runs of a matching, and fewer exact ones.
 MATCHING_RUNS, EXACT_RUNS = 12, 1
 # A wider mean gap between the two means that an eigenvalue other than 0 leads, which a matching does not follow.
@@ -39,20 +44,36 @@ STREAM = (0, 0x70726F6265)
 
 def probe_curves(net: Network, task: str, driver_formula: DriverFormula = "multiplicity") -> np.ndarray:
     """Return (101, channels) values, none of them negative. Channel 0 is the estimate of the task's curve."""
-    measure, _, attack = TASKS[task]
+    asked = task_named(task)
     rng = np.random.default_rng(STREAM)
-    is_costly = measure == "controllability" and not net.directed
-    num_runs = MATCHING_RUNS if is_costly else RUNS[attack][measure]
     repeats = 2 if net.num_nodes + net.num_edges < SMALL else 1
-    orders = np.concatenate([PROBES[attack](net, num_runs, rng) for _ in range(repeats)]).astype(np.uint32)
-    if is_costly:
-        runs = _undirected_controllability(net, orders, attack, driver_formula)
+    orders = np.concatenate([_orders(net, asked, rng) for _ in range(repeats)]).astype(np.uint32)
+    damage = Damage(net, orders, asked.of_edges)
+    if asked.counts_multiplicities and not damage.of_edges:
+        runs = _undirected_controllability(net, orders, asked.attack, driver_formula)
     else:
-        runs = _at_points(Damage(net, orders), measure)
+        runs = _at_points(damage, asked.measure)
 
-    estimate, nodes_left = runs.mean(axis=0).clip(0, 1), _nodes_left(net)
-    channels = [estimate, runs.std(axis=0), estimate * nodes_left, *_context_curves(net, orders, rng)]
+    estimate = runs.mean(axis=0).clip(0, 1)
+    counts = estimate * at_points(damage.nodes_left, FINE_POINTS)
+    channels = [estimate, runs.std(axis=0), counts, *_context_curves(damage, rng)]
     return np.column_stack([*channels, np.tile(_summaries(net), (FINE_POINTS, 1))]).astype(np.float32)
+
+
+def _orders(net: Network, task: Task, rng: Generator) -> np.ndarray:
+    """The removal orders of the probe's runs."""
+    attack, peer = attack_named(task.attack), peer_of(task.attack)
+    runs = RUNS[peer]["controllability" if task.measure == "controllability" else "connectivity"]
+    if task.counts_multiplicities:
+        runs = EXACT_RUNS if attack.of_edges else MATCHING_RUNS
+    if task.attack == "random":
+        return _random_orders(net, runs, rng)
+    if task.attack == "betweenness":
+        return rough_betweenness_orders(net, runs, rng)
+    if peer == "betweenness":
+        items = net.num_edges if attack.of_edges else net.num_nodes
+        return attack.plan(net, Options(batch=max(1, ceil(items / BATCHES))))(_seeds(1, rng))
+    return attack.plan(net, Options())(_seeds(runs, rng))
 
 
 def _undirected_controllability(
@@ -71,23 +92,24 @@ def _undirected_controllability(
         exact = at_points(np.maximum(1, nullities), FINE_POINTS) / _nodes_left(net)
     else:
         exact = _at_points(Damage(net, orders[:EXACT_RUNS]), "controllability")
-        if attack != "betweenness" and abs(exact - matched[:EXACT_RUNS]).mean() > WIDEST_GAP:
+        if peer_of(attack) != "betweenness" and abs(exact - matched[:EXACT_RUNS]).mean() > WIDEST_GAP:
             return np.vstack([exact, _at_points(Damage(net, orders[EXACT_RUNS:]), "controllability")])
     return matched + (exact - matched[:EXACT_RUNS]).mean(axis=0)
 
 
-def _context_curves(net: Network, orders: np.ndarray, rng: Generator) -> list[np.ndarray]:
+def _context_curves(damage: Damage, rng: Generator) -> list[np.ndarray]:
     """How the network falls apart under the probe's own orders, under degree attack and at random."""
-    by_degree = Damage(net, _degree_orders(net, DEGREE_RUNS, rng))
+    net = damage.net
+    by_degree = Damage(net, plan_attack(net, "degree", Options())(_seeds(DEGREE_RUNS, rng)))
     nodes_left = _nodes_left(net)
     share_removed = 1 - nodes_left / net.num_nodes
     in_degrees = np.bincount(net.successors.targets, minlength=net.num_nodes)
     return [
-        _at_points(Damage(net, orders[:CONNECTIVITY_RUNS]), "connectivity").mean(axis=0),
-        _edges_left(net, orders[0]) / nodes_left,
+        _at_points(Damage(net, damage.orders[:CONNECTIVITY_RUNS], damage.of_edges), "connectivity").mean(axis=0),
+        _edges_per_node_left(damage),
         _at_points(by_degree, "connectivity").mean(axis=0),
         _at_points(by_degree, "components").mean(axis=0) / nodes_left,
-        _edges_left(net, by_degree.orders[0]) / nodes_left,
+        _edges_per_node_left(by_degree),
         _chance_of_no_link(in_degrees, share_removed),
         _chance_of_no_link(net.successors.degrees, share_removed),
         share_removed,
@@ -122,10 +144,15 @@ def _chance_of_no_link(degrees: np.ndarray, share_removed: np.ndarray) -> np.nda
     return np.polynomial.polynomial.polyval(share_removed, distribution)
 
 
-def _edges_left(net: Network, order: np.ndarray) -> np.ndarray:
-    lost_at = np.argsort(order)[net.edges].min(axis=1)
-    losses = np.bincount(lost_at, minlength=net.num_nodes)
-    return at_points(losses[::-1].cumsum()[::-1], FINE_POINTS)
+def _edges_per_node_left(damage: Damage) -> np.ndarray:
+    """Along the first run."""
+    net = damage.net
+    if damage.of_edges:
+        edges_left = np.arange(net.num_edges, -1, -1)
+    else:
+        lost_at = np.argsort(damage.orders[0])[net.edges].min(axis=1)
+        edges_left = np.bincount(lost_at, minlength=net.num_nodes)[::-1].cumsum()[::-1]
+    return at_points(edges_left / damage.nodes_left, FINE_POINTS)
 
 
 def _random_orders(net: Network, runs: int, rng: Generator) -> np.ndarray:
@@ -134,8 +161,5 @@ def _random_orders(net: Network, runs: int, rng: Generator) -> np.ndarray:
     return np.argsort(strata.T + rng.random((runs, net.num_nodes), np.float32), axis=1)
 
 
-def _degree_orders(net: Network, runs: int, rng: Generator) -> np.ndarray:
-    return plan_attack(net, "degree", Options())(rng.integers(2**64, size=runs, dtype=np.uint64))
-
-
-PROBES = {"random": _random_orders, "degree": _degree_orders, "betweenness": rough_betweenness_orders}
+def _seeds(runs: int, rng: Generator) -> np.ndarray:
+    return rng.integers(2**64, size=runs, dtype=np.uint64)

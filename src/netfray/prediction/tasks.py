@@ -4,9 +4,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from netfray.errors import InputError, choose
+from netfray.prediction.own_code import as_written, safe_name
+from netfray.prediction.task_attacks import attack_named
+
 POINTS = 21  # as in the LFR-CNN paper
 FINE_POINTS = 101  # every fifth is one of the 21
 DIRECTIONS = {"directed": True, "undirected": False}
+TASK_MEASURES = ["connectivity", "largest_component", "controllability"]
 
 # Undirected driver nodes: the largest multiplicity of an eigenvalue, or the LFR-CNN paper's max(1, N - rank A).
 type DriverFormula = Literal["multiplicity", "rank"]
@@ -19,7 +24,12 @@ class Task(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.measure}, {self.direction}, {self.attack} attack"
+        return f"{self.measure}, {self.direction}, {as_written(self.attack)} attack"
+
+    @property
+    def of_edges(self) -> bool:
+        """Whether the attack removes links. A curve then has M + 1 values, and else N."""
+        return attack_named(self.attack).of_edges
 
     @property
     def counts_multiplicities(self) -> bool:
@@ -33,6 +43,17 @@ TASKS = {
     for direction in DIRECTIONS
     for attack in ("random", "degree", "betweenness")
 }
+
+
+def task_named(name: str) -> Task:
+    """Split MEASURE-DIRECTION-ATTACK. This imports no code, even if the attack is a user's own."""
+    parts = name.split("-", 2)
+    if len(parts) != 3:
+        raise InputError(f"a task is MEASURE-DIRECTION-ATTACK, such as connectivity-directed-random, not {name!r}")
+    measure, direction, attack = parts
+    choose("measure", measure, dict.fromkeys(TASK_MEASURES))
+    choose("direction", direction, DIRECTIONS)
+    return Task(measure, direction, safe_name(attack))
 
 
 def point_steps(nodes: int, points: int = POINTS) -> np.ndarray:

@@ -8,7 +8,9 @@ known that only the package calls them.
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,14 @@ ON_IMPORT = "<on import>"
 class Definition(NamedTuple):
     module: str
     name: str
+
+
+def file_under(folder: Path, module: str) -> Path:
+    """The file that a module would have under this folder. A package need not have its __init__.py."""
+    path = folder.joinpath(*module.split("."))
+    if (path / "__init__.py").is_file() or (path.is_dir() and not path.with_suffix(".py").is_file()):
+        return path / "__init__.py"
+    return path.with_suffix(".py")
 
 
 class Source:
@@ -37,10 +47,7 @@ class Source:
         self.text = cache(self._text)
 
     def file_of(self, module: str) -> Path:
-        path = self.folder.joinpath(*module.split("."))
-        if path.is_dir():
-            return path / "__init__.py"
-        return path.with_suffix(".py")
+        return file_under(self.folder, module)
 
     def reached_from(self, starts: Iterable[str], unused: Collection[str] = ()) -> set[Definition]:
         """Find all that `starts` reach, outside the `unused` modules. A start is `module:name` or `module`."""
@@ -88,10 +95,12 @@ class Source:
     def _parse(self, module: str) -> dict[str, list[ast.stmt]]:
         """Group a module's statements by the name that they define."""
         file = self.file_of(module)
+        is_package = file.name == "__init__.py"
         if not file.is_file():
-            return {}
-        tree = _WithoutDocstrings().visit(ast.parse(file.read_bytes()))
-        own_functions = {statement.name for statement in tree.body if isinstance(statement, ast.FunctionDef)}
+            return {ON_IMPORT: []} if is_package else {}
+        package = module if is_package else module.rpartition(".")[0]
+        tree = _Standardised(package).visit(ast.parse(file.read_bytes()))
+        own_functions = {item.name for item in tree.body if isinstance(item, ast.FunctionDef | ast.ClassDef)}
         statements: dict[str, list[ast.stmt]] = defaultdict(list, {ON_IMPORT: []})
         for statement in _one_import_each(tree.body):
             for name in _names_defined(statement, own_functions):
@@ -106,6 +115,8 @@ class Source:
         mentions = [Definition(module, ON_IMPORT)]
         for statement in self._statements(module)[definition.name]:
             inner_imports = [_binding(single) for single in _imports_within(statement)]
+            if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
+                mentions += self._follow(str(statement.module), [])
             for first, *attributes in _dotted_names(statement):
                 mentions += self._follow(module, [first, *attributes])
                 for name, (home, *inside) in inner_imports:
@@ -132,7 +143,18 @@ class Source:
         return found
 
 
-class _WithoutDocstrings(ast.NodeTransformer):
+class _Standardised(ast.NodeTransformer):
+    """Drops the docstrings, and makes the relative imports of a module in `package` absolute."""
+
+    def __init__(self, package: str) -> None:
+        self.package = package
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.ImportFrom:
+        name = node.module or ""
+        with suppress(ImportError):  # Python could not follow it either
+            name = resolve_name("." * node.level + name, self.package)
+        return ast.ImportFrom(name, node.names, 0)
+
     def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
         return None if isinstance(node.value, ast.Constant) else node
 
@@ -145,7 +167,7 @@ def _take_methods(owner: ast.ClassDef) -> list[ast.FunctionDef]:
 
 
 def _one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
-    """Split `from m import a, b` into two statements, and leave out the imports that serve only type checkers."""
+    """Split `from m import a, b` into two statements, and leave out what no import of the module runs."""
     for statement in statements:
         match statement:
             case ast.Import(names):
@@ -153,6 +175,8 @@ def _one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
             case ast.ImportFrom(module, names, level):
                 yield from (ast.ImportFrom(module, [alias], level) for alias in names)
             case ast.If(test=ast.Name("TYPE_CHECKING"), orelse=otherwise):
+                yield from _one_import_each(otherwise)
+            case ast.If(test=test, orelse=otherwise) if ast.unparse(test) == "__name__ == '__main__'":
                 yield from _one_import_each(otherwise)
             case ast.If() | ast.Try():
                 yield statement
@@ -168,18 +192,22 @@ def _imports_within(statement: ast.stmt) -> Iterator[ast.stmt]:
 def _binding(statement: ast.stmt) -> tuple[str, list[str]]:
     """The name that a single import binds, and the module and attribute that it stands for."""
     match statement:
-        case ast.ImportFrom(str(module), [alias], 0) if alias.name != "*":
+        case ast.ImportFrom(str(module), [alias], 0):
             return alias.asname or alias.name, [module, alias.name]
         case ast.Import([ast.alias(module, str(nickname))]):
             return nickname, [module]
         case ast.Import([ast.alias(module)]):
             package = module.partition(".")[0]
             return package, [package]
-    raise ValueError(f"use an absolute import of explicit names in place of `{ast.unparse(statement)}`")
+    raise ValueError(f"`{ast.unparse(statement)}` is not a single import")
 
 
 def _names_defined(statement: ast.stmt, own_functions: set[str]) -> set[str]:
     match statement:
+        case ast.ImportFrom(names=[ast.alias("*")]):
+            return {ON_IMPORT}
+        case ast.Assign([ast.Attribute(ast.Name(name))]) if name in own_functions:  # such as build.inputs = "images"
+            return {name}
         case ast.Import() | ast.ImportFrom():
             return {_binding(statement)[0]}
         case ast.FunctionDef() | ast.ClassDef():

@@ -17,6 +17,7 @@ from netfray.formats.bundled import PREFIX
 from netfray.formats.reading import read
 from netfray.formats.sources import files_of
 from netfray.studies.common.digests import code_digest, files_digest
+from netfray.studies.common.own_digests import own_digest
 
 # The modules that read users' files and tables. Most functions could reach them, since they accept a DataFrame in
 # place of a network, but only a job that is given such a file runs them.
@@ -48,9 +49,12 @@ def stage_function(stage: str) -> str:
 def stage_digest(stage: str, *named_code: str, reads_files: bool = False) -> str:
     """Digest a stage's code, and the code that it finds by name, given as `module` or `module:function`.
 
+    That code may be a user's own.
     The readers count only if the job reads users' files. For a bundled network, `contents_digest` stands in.
     """
-    return code_digest([stage_function(stage), *named_code], unused=[] if reads_files else READERS)
+    ours = [name for name in named_code if name.startswith("netfray.")]
+    digest = code_digest([stage_function(stage), *ours], unused=[] if reads_files else READERS)
+    return " ".join([digest, *(own_digest(name) for name in named_code if name not in ours)])
 
 
 def users_files(entries: Iterable[Entry]) -> list[str]:

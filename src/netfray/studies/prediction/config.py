@@ -1,17 +1,23 @@
 """The config of the prediction study, whose keys lie at the top of config.yaml."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from netfray.formats.bundled import bundled_file
 from netfray.formats.entries import Reading
 from netfray.networks.generators import FAMILIES
-from netfray.prediction.catalogue import MODELS
+from netfray.prediction.catalogue import MODELS, model_named
 from netfray.prediction.fields import ATTRIBUTES
-from netfray.prediction.tasks import TASKS
-from netfray.settings import Count, ExistingPath, PathAlone, Section, Whole, each_once, names_from, one_of
+from netfray.prediction.own_code import is_own, safe_name
+from netfray.prediction.task_attacks import attack_named
+from netfray.prediction.tasks import task_named
+from netfray.settings import Count, ExistingPath, PathAlone, Section, Whole, each_once, names_from
 from netfray.studies.common.config import MOST_NODES, NodeRange, Study, Training
+from netfray.studies.prediction.families import family_named
+
+OWN_MODELS = "own"  # the key in `training` whose values stand in for those that a user's model is not given
 
 
 def _known_bundled(name: str) -> str:
@@ -19,12 +25,46 @@ def _known_bundled(name: str) -> str:
     return name
 
 
+def _known_to(look_up: Callable[[str], object]) -> AfterValidator:
+    """Check a name, which may be that of a user's function, and spell it so that it is safe in a path."""
+
+    def check(name: str) -> str:
+        look_up(name)
+        return safe_name(name)
+
+    return AfterValidator(check)
+
+
+def _known_task(name: str) -> str:
+    task = task_named(name)
+    attack_named(task.attack)
+    return "-".join(task)
+
+
+def _at_least_one(choices: str) -> AfterValidator:
+    """Check that a list holds distinct names."""
+
+    def check(names: list[str]) -> list[str]:
+        if not names:
+            raise ValueError(f"choose at least one from {choices}")
+        return each_once(names)
+
+    return AfterValidator(check)
+
+
+FamilyName = Annotated[str, _known_to(family_named)]
+ModelName = Annotated[str, _known_to(model_named)]
+TaskName = Annotated[str, AfterValidator(_known_task)]
+# How many orders or tie-breaks lie behind an expected curve, by attack
+Runs = dict[Annotated[str, _known_to(attack_named)], Count]
+
+
 class Networks(Section):
     """The generated networks. The counts are per family and direction."""
 
-    families: Annotated[list[str], names_from("family", FAMILIES)]
+    families: Annotated[list[FamilyName], _at_least_one(", ".join(FAMILIES))]
     nodes: NodeRange
-    nodes_by_family: dict[Annotated[str, one_of("family", FAMILIES)], NodeRange]
+    nodes_by_family: dict[FamilyName, NodeRange]
     spacing: Literal["uniform", "log"]
     train: Count
     validation: Count
@@ -51,14 +91,6 @@ class RealNetworks(Section):
         return files
 
 
-class Runs(Section):
-    """How many orders or tie-breaks lie behind an expected curve, by attack."""
-
-    random: Count
-    degree: Count
-    betweenness: Count
-
-
 class Fields(Section):
     """The receptive fields of LFR-CNN and PATCHY-SAN."""
 
@@ -74,13 +106,27 @@ class Images(Section):
 class Prediction(Study):
     networks: Networks
     real_networks: RealNetworks
-    tasks: Annotated[list[str], names_from("task", TASKS)]
+    tasks: Annotated[list[TaskName], _at_least_one("the tasks, such as connectivity-directed-random")]
     runs: Runs
     held_out_runs: Runs
     fields: Fields
     images: Images
-    models: Annotated[list[str], names_from("model", MODELS)]
-    training: dict[Annotated[str, one_of("model", MODELS)], Training]
+    models: Annotated[list[ModelName], _at_least_one(", ".join(MODELS))]
+    training: dict[ModelName, Training]
+
+    @field_validator("training", mode="before")
+    @classmethod
+    def _with_own_models(cls, training: Any, info: ValidationInfo) -> Any:
+        """Give each of the user's models an entry, and complete it."""
+        if not isinstance(training, dict):
+            return training
+        entries = {safe_name(str(name)): entry for name, entry in training.items()}
+        defaults = entries.pop(OWN_MODELS, {})
+        for name in filter(is_own, [*entries, *info.data.get("models", [])]):
+            entry = entries.get(name, {})
+            if isinstance(entry, dict) and isinstance(defaults, dict):
+                entries[name] = defaults | entry
+        return entries
 
     @field_validator("training")
     @classmethod

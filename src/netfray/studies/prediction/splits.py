@@ -8,9 +8,8 @@ import torch
 from netfray.learning.devices import free_memory
 from netfray.learning.examples import Examples, Tensors
 from netfray.prediction.array_store import ArrayStore
+from netfray.prediction.encoding import PADDING, stacked
 from netfray.studies.prediction.labels import read_labels
-
-PADDING = -1
 
 
 class Split:
@@ -27,12 +26,7 @@ class Split:
 
     def batch(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Read these examples' inputs and targets. Inputs of unequal length are padded."""
-        arrays = [self._input(index) for index in indices]
-        longest = max(arrays, key=len)
-        inputs = np.full((len(arrays), *longest.shape), PADDING, longest.dtype)
-        for padded, array in zip(inputs, arrays, strict=True):
-            padded[: len(array)] = array
-        return inputs, self.targets[indices]
+        return stacked([self._input(index) for index in indices]), self.targets[indices]
 
     def kept_on(self, device: torch.device) -> Examples:
         """Copy the examples to a GPU if they take under half of its free memory, and else leave them on disk."""

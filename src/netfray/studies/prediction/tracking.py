@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from netfray.prediction.catalogue import MODELS
-from netfray.prediction.tasks import TASKS
+from netfray.prediction.catalogue import model_named
+from netfray.prediction.tasks import task_named
 from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
 from netfray.studies.common.views import View
@@ -19,15 +19,15 @@ VALIDATION_ERROR = "validation_error"
 
 
 def training_run_name(task: str, model: str) -> str:
-    measure, direction, attack = TASKS[task]
+    measure, direction, attack = task_named(task)
     return f"{model} {ATTACK_CODES.get(attack, attack)} {measure}, {direction}"
 
 
 def training_listing(task: str, model: str, data_digest: str) -> Listing:
     """The title is short enough for MLflow's list, and the Dataset column beside it spells the task out."""
-    measure, _, attack = TASKS[task]
+    measure, _, attack = task_named(task)
     title = f"{model} {ATTACK_CODES.get(attack, attack)} {MEASURE_CODES[measure]}"
-    return Listing(title, task, data_digest, MODELS[model].builder, comparison=f"prediction/{task}")
+    return Listing(title, task, data_digest, model_named(model).builder, comparison=f"prediction/{task}")
 
 
 def track_evaluation(

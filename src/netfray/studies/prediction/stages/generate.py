@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from netfray.formats.storage import Sample, write_networks
-from netfray.networks.generators import FAMILIES, generate
 from netfray.prediction.tasks import DIRECTIONS
 from netfray.progress import Progress
 from netfray.studies.common.seeds import seed_for
+from netfray.studies.prediction.families import draw_network, family_named
 
 # Caps the edges per node at a third of the nodes, so that a third of the pairs stay unlinked in a small network.
 SPARSITY = 3
@@ -24,6 +24,8 @@ def run(
     counts: dict[str, int],
     seed: int,
 ) -> None:
+    densities = family_named(family).edges_per_node
+
     def draw(low: float, high: float, rng: np.random.Generator) -> float:
         if spacing == "log":
             return low * (high / low) ** rng.random()
@@ -36,8 +38,8 @@ def run(
                 name = f"{family}-{split}-{index}"
                 rng = np.random.default_rng(seed_for(seed, direction, name))
                 size = int(draw(nodes[0], nodes[1] + 1, rng))
-                edges_per_node = min(draw(*FAMILIES[family].edges_per_node, rng), size / SPARSITY)
-                yield Sample(name, split, generate(family, size, edges_per_node, DIRECTIONS[direction], rng))
+                edges_per_node = min(draw(*densities, rng), size / SPARSITY)
+                yield Sample(name, split, draw_network(family, size, edges_per_node, DIRECTIONS[direction], rng))
                 progress.advance()
 
     write_networks(networks, samples())

@@ -9,7 +9,7 @@ import pyarrow as pa
 from netfray.formats.storage import Sample, write_rows
 from netfray.prediction.array_store import ArrayStore
 from netfray.prediction.labels import Labels, simulate_labels
-from netfray.prediction.tasks import TASKS
+from netfray.prediction.tasks import task_named
 from netfray.studies.common.seeds import seed_for
 from netfray.studies.prediction.batches import for_each_network
 
@@ -23,9 +23,9 @@ def run(networks: Path, orders: list[Path], curves: Path, task: str, runs: dict[
     stores = [ArrayStore(path) for path in orders]
 
     def row(position: int, sample: Sample) -> dict[str, Any]:
-        own_seed = seed_for(seed, TASKS[task].attack, sample.name)
+        own_seed = seed_for(seed, task_named(task).attack, sample.name)
         stored_orders = [store[position] for store in stores]
-        labels = simulate_labels(sample.net, TASKS[task], runs[sample.split], own_seed, *stored_orders)
+        labels = simulate_labels(sample.net, task_named(task), runs[sample.split], own_seed, *stored_orders)
         values = {name: curve.astype(np.float32) for name, curve in labels._asdict().items()}
         return {"network": sample.name, "split": sample.split, **values}
 

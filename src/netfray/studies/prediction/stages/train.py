@@ -12,7 +12,7 @@ from netfray.files import write_json
 from netfray.formats.storage import read_networks
 from netfray.learning.devices import claimed_device
 from netfray.learning.training import Checkpoint, Epoch, Schedule, best_epoch, fit
-from netfray.prediction.catalogue import MODELS
+from netfray.prediction.catalogue import model_named
 from netfray.prediction.domain import domain_of
 from netfray.prediction.predictor import Design, Predictor
 from netfray.studies.common.digests import files_digest
@@ -41,8 +41,8 @@ def run(
     schedule: dict[str, Any],
     seed: int,
 ) -> None:
-    train = Split(inputs, curves, "train", MODELS[model].points)
-    validation = Split(inputs, curves, "validation", MODELS[model].points)
+    train = Split(inputs, curves, "train", model_named(model).points)
+    validation = Split(inputs, curves, "validation", model_named(model).points)
     domain = domain_of(sample.net for path in networks for sample in read_networks(path) if sample.split != "test")
     own_seed = seed_for(seed, task, model)
     torch.manual_seed(own_seed)
