@@ -1,6 +1,6 @@
 """netfray's attack simulator beside its peers, on one core, warm, through the public functions.
 
-./run python benchmarks/attacks.py [--only WORD] [--tiger PYTHON] [--roads FILE:COLUMN ...]
+./run python benchmarks/attacks.py [--only WORD] [--tiger PYTHON] [--roads FILE:COLUMN ...] [--networks FILE ...]
 """
 
 import argparse
@@ -9,7 +9,9 @@ import subprocess
 import tempfile
 import time
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
@@ -19,13 +21,14 @@ import numpy as np
 import pandas as pd
 from graph_tool import centrality, collection, topology
 from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.spatial import Delaunay
 from timing import best_time
 
 import netfray
-from netfray.progress import listening
+from netfray.attacks.betweenness_boards import Betweenness
 
 SAMPLED_STEPS = 20
-# On a larger network graph-tool is timed from this many sources, and the time is scaled up.
+# On a larger network a peer's betweenness is timed from this many sources, and the time is scaled up.
 MOST_PEER_SOURCES = 1000
 
 
@@ -39,6 +42,22 @@ def network(kind, nodes, directed):
         graph = collection.data[kind]
         return netfray.Network.from_edges(graph.get_edges(), graph.num_vertices(), directed)
     return netfray.generate(kind, nodes, 4, directed, seed=1)
+
+
+def road_network(junctions, nodes_per_road):
+    """Half of the short edges of a triangulation of random points, with inner nodes in proportion to their length."""
+    rng = np.random.default_rng(1)
+    points = rng.random((junctions, 2))
+    triangles = Delaunay(points).simplices
+    roads = np.unique(np.sort(triangles[:, [[0, 1], [1, 2], [0, 2]]].reshape(-1, 2)), axis=0)
+    lengths = np.linalg.norm(points[roads[:, 0]] - points[roads[:, 1]], axis=1)
+    is_kept = (lengths < 3 / junctions**0.5) & (rng.random(len(roads)) < 0.5)
+    inner_nodes = rng.poisson(nodes_per_road * lengths[is_kept] / lengths[is_kept].mean())
+    edges, nodes = [], junctions
+    for (first, last), count in zip(roads[is_kept], inner_nodes, strict=True):
+        edges.extend(pairwise([first, *range(nodes, nodes + count), last]))
+        nodes += count
+    return netfray.Network.from_edges(rng.permutation(nodes)[np.array(edges)], nodes)
 
 
 def to_igraph(net):
@@ -154,6 +173,7 @@ def with_random_lengths(net):
 def weighted_networks(roads):
     for kind, directed in [("er", False), ("er", True), ("sf", False), ("lattice", False)]:
         yield kind, with_random_lengths(network(kind, 1000, directed))
+    yield "roads", with_random_lengths(road_network(300, 10))
     for road in roads:
         file, _, column = road.partition(":")
         net = netfray.read(file, length=column) if column else with_random_lengths(netfray.read(file))
@@ -178,10 +198,54 @@ def peer_pass(net, removed):
 
 def order_and_steps(net):
     """The betweenness attack's order, and how often it recalculated."""
-    activities = []
-    with listening(lambda activity, *_: activities.append(activity)):
+    with patch.object(Betweenness, "rescore", autospec=True, side_effect=Betweenness.rescore) as rescore:
         order = netfray.removal_order(net, "betweenness")
-    return order, activities.count("removals")
+    return order, rescore.call_count - 1
+
+
+def igraph_pass(net, removed, most_sources=None):
+    """igraph's time for one pass after these removals. With `most_sources`, it is scaled up from a sample."""
+    graph = to_igraph(net)
+    graph.delete_vertices(removed.tolist())
+    sources = np.random.default_rng(1).permutation(graph.vcount())[:most_sources].tolist()
+    start = time.process_time()
+    graph.betweenness(sources=sources if most_sources else None)
+    return (time.process_time() - start) * graph.vcount() / len(sources)
+
+
+def igraph_first_and_mean_step(net, order, steps):
+    """The first pass is whole. Later ones are sampled, at geometrically spaced steps since early ones cost the most."""
+    sampled = np.unique(np.geomspace(1, steps + 1, SAMPLED_STEPS).round().astype(int))
+    first = igraph_pass(net, order[:0])
+    seconds = np.array([igraph_pass(net, order[: step - 1], MOST_PEER_SOURCES) for step in sampled])
+    shares_of_first = np.exp(np.interp(np.log(np.arange(1, steps + 1)), np.log(sampled), np.log(seconds / seconds[0])))
+    return first, first * shares_of_first.mean()
+
+
+def infrastructure(files):
+    for junctions, nodes_per_road in [(1500, 1), (1000, 3), (500, 10)]:
+        yield "roads", road_network(junctions, nodes_per_road)
+    yield "power", network("power", None, False)
+    for file in files:
+        yield Path(file).name, netfray.read(file).undirected()
+
+
+def compare_infrastructure(files):
+    """The first pass, and the mean step until no node lies between two others. igraph follows netfray's order."""
+    print("\n| betweenness | N | of degree 2 | steps | first pass: igraph, ms | netfray, ms | ratio ", end="")
+    print("| mean step: igraph, ms | netfray, ms | ratio |\n" + "| --- " * 10 + "|")
+    for name, net in infrastructure(files):
+        order, steps = order_and_steps(net)
+        times = first_and_mean_step(net, steps, *igraph_first_and_mean_step(net, order, steps))
+        print(f"| {name} | {net.num_nodes:,} | {np.mean(net.degrees == 2):.0%} | {steps:,} | {times} |", flush=True)
+
+
+def first_and_mean_step(net, steps, peer_first, peer_mean):
+    """Time netfray, and give the six cells of a row."""
+    ours_first = best_time(partial(netfray.removal_order, net, "betweenness", recalculate=False), budget=0.2)
+    ours_mean = best_time(partial(netfray.removal_order, net, "betweenness"), budget=0.5) / steps
+    pairs = [(peer_first, ours_first), (peer_mean, ours_mean)]
+    return " | ".join(f"{peer * 1e3:,.2f} | {ours * 1e3:,.3f} | {peer / ours:,.1f}" for peer, ours in pairs)
 
 
 def compare_weighted_attacks(roads):
@@ -190,18 +254,13 @@ def compare_weighted_attacks(roads):
     print("| mean step: graph-tool, ms | netfray, ms | ratio |\n" + "| --- " * 10 + "|")
     for name, net in weighted_networks(roads):
         order, steps = order_and_steps(net)
-        ours_first = best_time(partial(netfray.removal_order, net, "betweenness", recalculate=False), budget=0.2)
-        ours_mean = best_time(partial(netfray.removal_order, net, "betweenness"), budget=0.5) / steps
         peer_first, peer_seconds = peer_pass(net, order[:0])[0], []
         for step in ((np.arange(SAMPLED_STEPS) + 0.5) * steps / SAMPLED_STEPS).astype(int):
             seconds, scores = peer_pass(net, order[:step])
             peer_seconds.append(seconds)
             assert scores is None or scores[order[step]] >= scores.max() * (1 - 1e-6)
-        times = [
-            f"{peer * 1e3:,.2f} | {ours * 1e3:,.3f} | {peer / ours:,.1f}"
-            for peer, ours in [(peer_first, ours_first), (np.mean(peer_seconds), ours_mean)]
-        ]
-        print(f"| {name} | {net.num_nodes:,} | {net.directed} | {steps:,} | {' | '.join(times)} |", flush=True)
+        times = first_and_mean_step(net, steps, peer_first, np.mean(peer_seconds))
+        print(f"| {name} | {net.num_nodes:,} | {net.directed} | {steps:,} | {times} |", flush=True)
 
 
 def compare_core_counts():
@@ -226,6 +285,7 @@ def main():
     parser.add_argument(
         "--roads", nargs="*", default=[], help="networks with their column of lengths; without one, lengths are random"
     )
+    parser.add_argument("--networks", nargs="*", default=[], help="roads or grids, for the job `infrastructure`")
     arguments = parser.parse_args()
     print("| job | network | N | peer | peer, ms | netfray, ms | ratio |\n" + "| --- " * 7 + "|")
     for job, peer, measure, directed, networks in jobs(arguments.tiger):
@@ -236,8 +296,9 @@ def main():
             seconds = best_time(ours)
             times = f"{theirs * 1e3:,.3f} | {seconds * 1e3:,.3f} | {theirs / seconds:,.1f}"
             print(f"| {job} | {kind} | {net.num_nodes:,} | {peer} | {times} |", flush=True)
-    # So that this file can also time a version without lengths.
-    if arguments.only in "weighted" and hasattr(netfray.Network, "with_roles"):
+    if arguments.only in "infrastructure":
+        compare_infrastructure(arguments.networks)
+    if arguments.only in "weighted":
         compare_weighted_attacks(arguments.roads)
     if arguments.only in "cores":
         compare_core_counts()
