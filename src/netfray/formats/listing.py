@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from netfray.compute import in_parallel
 from netfray.errors import InputError
 from netfray.formats.memory import require_numbered_nodes
+from netfray.formats.ranks import rank_integers
 from netfray.networks.network import Network
 from netfray.networks.records import Grouping, Records, attributes_by_link, pair_keys
 from netfray.networks.roles import Roles
@@ -21,8 +22,6 @@ from netfray.networks.spellings import matches, places_among, respelled
 # 0, 1... or n0, n1..., and yEd's n0::n1 for a node in a group.
 COUNTING_ID = r"^(n|-)?(0|[1-9]\d*)(::n\d+)*$"
 MOST_DIGITS = 18  # every number of this length fits in 64 bits
-# Numbers are looked up in a table, which is far quicker than hashing, if it has at most so many entries per value.
-TABLE_ENTRIES_PER_VALUE = 4
 
 
 @dataclass
@@ -189,26 +188,19 @@ def encode(*columns: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     values = pa.chunked_array(numbers if are_numbers else columns)
     if not len(values):
         return np.empty(0, object), np.empty(0, np.int32)
-    if are_numbers and (highest := pc.max(values).as_py()) < TABLE_ENTRIES_PER_VALUE * len(values):
-        parts = [chunk.to_numpy() for chunk in values.chunks]
-        is_used = np.zeros(highest + 1, bool)
-        for part in parts:
-            is_used[part] = True
-        distinct, places = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
-    else:
-        encoded = values.dictionary_encode().chunks
-        distinct, places = _sorted_distinct(encoded[-1].dictionary)
-        parts = [chunk.indices.to_numpy() for chunk in encoded]
+    if are_numbers:
+        distinct, codes = rank_integers([chunk.to_numpy() for chunk in values.chunks])
+        return as_labels(distinct), codes
+    encoded = values.dictionary_encode().chunks
+    distinct, places = _sorted_distinct(encoded[-1].dictionary)
+    parts = [chunk.indices.to_numpy() for chunk in encoded]
     return as_labels(distinct), np.concatenate(list(in_parallel(places.__getitem__, parts)))
 
 
 def _sorted_distinct(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Sort and merge the spellings of one label: 2 and 2.0, or ö and o with a combining mark."""
-    keys = values
-    if values.type == pa.string():
-        values = respelled(values)
-        keys = _sort_keys(values)
-    places = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int32) - 1
+    values = respelled(values)
+    places = pc.rank(_sort_keys(values), tiebreaker="dense").to_numpy().astype(np.int32) - 1
     spelling_of_place = np.empty(places.max() + 1, np.int32)
     spelling_of_place[places] = np.arange(len(places))
     return values.take(spelling_of_place), places
