@@ -116,6 +116,7 @@ TOO_MUCH = {
     "fields of Debian": ("Packages", lambda: words("Package: p#\nField#: 1\n", 1000, "\n"), {}),
     "weights of METIS": ("a.metis", lambda: "40000 0 010 999\n1\n", {}),
     "long line of TNTP": ("a.tntp", lambda: f"<NUMBER OF LINKS> 1\n{words('#', 1000)}\n" + "1 2 3\n" * 1000, {}),
+    "one long line": ("a.txt", lambda: "1 2 " * 500_001, {}),
     "wide header": ("a.csv", lambda: f"source,target,{words('k#', 1000, ',')}\n" + "a,b\n" * 1000, {}),
 }
 

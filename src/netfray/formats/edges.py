@@ -22,7 +22,7 @@ from netfray.formats.parquet import parquet_frame, parquet_rows, with_python_tex
 from netfray.formats.rows import Rows
 from netfray.formats.sheets import sheet_rows
 from netfray.formats.sources import Source
-from netfray.formats.tables import Clues, Table, as_table, count_titles, title_remarks
+from netfray.formats.tables import Clues, Table, as_table, count_titles, refuse_wide_rows, title_remarks
 from netfray.networks.axes import two_mode_edges
 from netfray.networks.columns import WEAK_NAME, Ends, chosen_pair, named_pairs, plain
 from netfray.networks.ends import find_ends, refuse_two_kinds_of_node, sample_step
@@ -133,6 +133,7 @@ def read_rows(rows: Rows, options: Options, commented: list[str] | None = None, 
     if not len(rows):
         advice = f"if its labels start with # or %, pass {option('comments', False)}"
         raise InputError(f"the file is empty but for comments; {advice}")
+    refuse_wide_rows(rows)
     if options.columns is None:
         if is_gtfs_header(rows.row(0)) and not named_pairs(rows.row(0)):
             raise GTFS.refusal()

@@ -38,6 +38,7 @@ from netfray.networks.spellings import matches
 MOST_TITLES = 20
 SAMPLE_ROWS = 1000
 MOST_SAMPLED_COLUMNS = 50
+MAX_COLUMNS = 1_000_000  # each becomes several Python objects
 # A column with a few bad cells is still one of numbers, so that those cells are refused by their line.
 NUMERIC_SHARE = 0.9
 PREAMBLE = re.compile(r"(?:[ \t]*(?:[#%].*)?\n){0,1000}")
@@ -176,6 +177,7 @@ def as_table(rows: Rows, header: bool | None, clues: Clues, commented: list[str]
     """`header` is what the user said. `commented` names the columns, unless the rows have a header of their own."""
     if not len(rows):
         raise InputError("the table is empty")
+    refuse_wide_rows(rows)
     titles = count_titles(rows, header, clues)
     rows, remarks = rows[titles:], title_remarks(titles)
     width = max(rows.widths[0], int(np.median(rows.widths[:SAMPLE_ROWS])))
@@ -190,6 +192,12 @@ def as_table(rows: Rows, header: bool | None, clues: Clues, commented: list[str]
     if header:
         return Table(first, rows[1:], True, remarks=remarks)
     return Table([str(number + 1) for number in range(width)], rows, False, remarks=remarks)
+
+
+def refuse_wide_rows(rows: Rows) -> None:
+    if rows.widths.max() > MAX_COLUMNS:
+        line, width = rows.lines[rows.widths.argmax()], rows.widths.max()
+        raise InputError(f"line {line} has {width:,} cells, and the limit is {MAX_COLUMNS:,} columns")
 
 
 def title_remarks(titles: int) -> list[str]:
