@@ -13,7 +13,7 @@ from netfray.attacks.control import driver_nodes, driver_nodes_within, drivers_a
 from netfray.attacks.control.forcing import forced_pairs
 from netfray.attacks.control.multiplicities import from_ranks
 from netfray.attacks.control.rank import leading_ranks
-from netfray.attacks.control.undirected import EdgeAttack, NodeAttack
+from netfray.attacks.control.undirected import EdgeAttack, NodeAttack, TooMuchWorkError
 
 GOLDEN = (1 + 5**0.5) / 2
 LOW_PRIME = 2**31 - 2019
@@ -161,7 +161,7 @@ def test_intact_networks_have_their_known_driver_nodes(graph, drivers):
 
 
 @pytest.mark.parametrize(
-    ("graph", "drivers"), [(nx.cycle_graph(101), 2), (nx.line_graph(nx.complete_graph(12)), 66 - 12)]
+    ("graph", "drivers"), [(nx.circulant_graph(101, [1, 2]), 2), (nx.line_graph(nx.complete_graph(12)), 66 - 12)]
 )
 def test_without_room_for_a_spectrum_the_count_is_marked_as_unproven(graph, drivers, monkeypatch):
     monkeypatch.setattr(eigenvalues, "MOST_SPECTRUM_WORK", 0)
@@ -199,3 +199,19 @@ def test_equal_pieces_that_the_attack_cuts_are_counted(graph, by):
     order = netfray.removal_order(net, by, seed=1)
     expected = [most_copies(spectrum) for spectrum in spectra_along(net, order, of_edges, range(40))]
     assert drivers_along(net, order, of_edges)[:40].tolist() == expected
+
+
+@pytest.mark.parametrize("of_edges", [False, True])
+def test_a_limit_on_work_gives_the_same_curve_or_gives_up(of_edges):
+    net = netfray.generate("er", 400, 3, seed=1)
+    order = random_order(net, of_edges, seed=1)
+    assert drivers_along(net, order, of_edges, 1e10).tolist() == drivers_along(net, order, of_edges).tolist()
+    with pytest.raises(TooMuchWorkError):
+        drivers_along(net, order, of_edges, 1e3)
+
+
+def test_the_rank_of_a_large_forest_is_twice_its_matching():
+    """Its rows are sparse, and reach across many thousands of columns."""
+    tree = nx.random_labeled_tree(20_000, seed=1)
+    matched = len(nx.bipartite.maximum_matching(tree))
+    assert leading_ranks(from_networkx(tree).edges, np.zeros(20_000, np.int64))[-1] == matched

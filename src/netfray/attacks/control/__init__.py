@@ -52,14 +52,18 @@ def require_controllability_within_reach(net: Network, of_edges: bool) -> None:
         )
 
 
-def drivers_along(net: Network, order: np.ndarray, of_edges: bool) -> np.ndarray:
+def drivers_along(net: Network, order: np.ndarray, of_edges: bool, most_work: float = np.inf) -> np.ndarray:
     """Entry i is the number of driver nodes after the first i removals.
 
-    `order` is a permutation of the nodes, or of the rows of `net.edges`.
+    `order` is a permutation of the nodes, or of the rows of `net.edges`. `most_work` replaces the limit on the size
+    of an undirected network: an elimination that needs more multiplications raises TooMuchWorkError, and the search
+    for unusual eigenvalues is cut to about the same time.
     """
-    require_controllability_within_reach(net, of_edges)
+    if most_work == np.inf:
+        require_controllability_within_reach(net, of_edges)
     if not net.directed:
-        return largest_multiplicities(EdgeAttack(net, order) if of_edges else NodeAttack(net, order))
+        attack = EdgeAttack if of_edges else NodeAttack
+        return largest_multiplicities(attack(net, order, most_work))
     if of_edges:
         return np.maximum(1, net.num_nodes - _matchings_without_edges(net, net.edges[order]))
     matched = matching_sizes(arrival_times(order).take(net.edges_and_loops), net.num_nodes)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,17 @@ import numpy as np
 from netfray.attacks.control.modular import LEAST_PRIME, PRIME, folded, inverse, product, reduced
 from netfray.compute import Word, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
+from netfray.networks.metrics.eigenvalues import component_spectra, spectrum_work
 from netfray.networks.network import Network
-from netfray.progress import Progress, counting
+from netfray.progress import counting
 
 # Relative to the largest eigenvalue; rounding moves equal eigenvalues apart by about 1e-15.
 TOLERANCE = 1e-12
 # The sum of the cubed sizes of the components. One of 5,000 nodes takes several seconds.
 MOST_SPECTRUM_WORK = 5_000**3
+SPECTRUM_WORK_PER_VISIT = 25  # so much of it takes as long as Lanczos's method needs for one node or link
+# Where the count of distinct eigenvalues is too long to finish, it goes so far. Very symmetric networks have fewer.
+FEW_EIGENVALUES = 100
 # Up to this degree, floats give a polynomial's whole coefficients to well within COEFFICIENT_TOLERANCE.
 HIGHEST_DEGREE = 20
 COEFFICIENT_TOLERANCE = 1e-3
@@ -75,31 +79,45 @@ def _group_bounds(spectrum: np.ndarray) -> np.ndarray:
     return np.concatenate([[True], gaps, [True]]).nonzero()[0]
 
 
-def find_rivals(net: Network, usual_multiplicities: list[int], most_work: float = np.inf) -> Rivals:
+def find_rivals(net: Network, usual_multiplicities: list[int], num_forced: int, most_visits: float) -> Rivals:
     """Look for an eigenvalue that leads the usual ones, whose multiplicities are given.
 
-    Most networks have so many distinct eigenvalues that none can. Only the others need their spectrum.
+    Zero forcing, which found `num_forced` pairs, may show that none can. Most other networks have so many distinct
+    eigenvalues that none can. Only the rest need their spectrum. No step takes much longer than `most_visits`.
     """
-    other_copies = net.num_nodes - sum(usual_multiplicities)
     lead = max(1, *usual_multiplicities)
-    usual_present = int(np.count_nonzero(usual_multiplicities))
-    # With so many distinct other eigenvalues, all their repeats together make no more than `lead` copies of one.
-    enough = other_copies - lead + 1
-    most_steps = int(min(net.num_nodes, most_work / (net.num_nodes + 2 * net.num_edges)))
-    distinct = count_distinct_eigenvalues(net, min(enough + usual_present, most_steps))
-    if distinct - usual_present >= enough:
+    if net.num_nodes - num_forced <= lead:
         return Rivals()
+    other_copies = net.num_nodes - sum(usual_multiplicities)
+    usual_present = int(np.count_nonzero(usual_multiplicities))
+    # With so many distinct eigenvalues, all repeats of the others together make no more than `lead` copies of one.
+    enough = other_copies - lead + 1 + usual_present
     members, bounds = net.components()
-    if (np.diff(bounds).astype(float) ** 3).sum() <= MOST_SPECTRUM_WORK:
+    visits_to_count = enough * (net.num_nodes + 2 * net.num_edges)
+    visits_for_spectrum = spectrum_work(bounds) / SPECTRUM_WORK_PER_VISIT
+    may_take_spectrum = spectrum_work(bounds) <= MOST_SPECTRUM_WORK and visits_for_spectrum <= most_visits
+    if may_take_spectrum and visits_for_spectrum <= visits_to_count:
         return _rivals_in_spectrum(net, members, bounds, lead)
+    if not may_take_spectrum and len(bounds) == 2 and not len(net.loops) and (net.degrees == 2).all():
+        return _in_one_part(net, (), copies=2, is_complete=True)  # a ring has each eigenvalue but ±2 twice
 
+    most_steps = enough if visits_to_count <= most_visits else min(enough, FEW_EIGENVALUES)
+    distinct = count_distinct_eigenvalues(net, most_steps)
+    if distinct >= enough:
+        return Rivals()
+    if may_take_spectrum:
+        return _rivals_in_spectrum(net, members, bounds, lead)
     # Line graphs and triangular lattices are led by -2, and Petersen's graph and its kin by 1.
     likely = tuple(eigenvalue for eigenvalue in (MINUS_TWO, ONE) if eigenvalue not in usual_eigenvalues(net))
     if distinct >= most_steps:
         return Rivals(likely, is_complete=False)
-    # Some eigenvalue has at least the average number of copies, as in a ring.
-    average = math.ceil(other_copies / (distinct - usual_present))
-    return Rivals(likely, np.zeros(net.num_nodes, np.int64), np.array([average]), is_complete=False)
+    # Some eigenvalue has at least the average number of copies.
+    return _in_one_part(net, likely, math.ceil(other_copies / (distinct - usual_present)), is_complete=False)
+
+
+def _in_one_part(net: Network, followed: tuple[Eigenvalue, ...], copies: int, is_complete: bool) -> Rivals:
+    """Some eigenvalue occurs `copies` times, and any removal may take one of them."""
+    return Rivals(followed, np.zeros(net.num_nodes, np.int64), np.array([copies]), is_complete)
 
 
 def count_distinct_eigenvalues(net: Network, enough: int) -> int:
@@ -153,12 +171,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> Word:
 
 def _rivals_in_spectrum(net: Network, members: np.ndarray, bounds: np.ndarray, lead: int) -> Rivals:
     """The rivals among the components' eigenvalues. Component c is `members[bounds[c]:bounds[c + 1]]`."""
-    has_loop, spectrum = loop_flags(net), np.empty(net.num_nodes)
-    progress = Progress(net.num_nodes)
-    for start, end in pairwise(bounds):
-        component = members[start:end]
-        spectrum[start:end] = spectrum_of(net.successors.among(component), has_loop[component])
-        progress.reach(end)
+    spectrum = component_spectra(net.successors, loop_flags(net), members, bounds)
     rising = np.argsort(spectrum)
     groups = _group_bounds(spectrum[rising])
     values, multiplicities = spectrum[rising[groups[:-1]]], np.diff(groups)

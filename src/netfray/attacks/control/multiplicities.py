@@ -30,6 +30,7 @@ from netfray.networks.network import Network
 SMALL_NODES = 40
 # A fresh forcing is tried as long as the last one settled at least this share of the attack.
 LEAST_PROGRESS = 1 / 32
+MULTIPLICATIONS_PER_VISIT = 10  # an elimination does so many while Lanczos's method visits one node or link
 
 
 @dataclass
@@ -37,7 +38,7 @@ class _Intact:
     """What all runs on one network share."""
 
     pairs: np.ndarray  # its forced pairs
-    rivals: Rivals | None = None
+    rivals: dict[float, Rivals] = field(default_factory=dict)  # by the work that was allowed
     lock: Lock = field(default_factory=Lock)  # the first run finds the rivals, and the others wait for it
 
 
@@ -68,10 +69,13 @@ def from_ranks(attack: Attack) -> np.ndarray:
     others = [attack.multiplicities(eigenvalue, first_step) for eigenvalue in usual_eigenvalues(net)[1:]]
     if first_step == 0:
         with intact.lock:
-            if intact.rivals is None:
-                intact.rivals = find_rivals(net, [int(curve[0]) for curve in (of_zero, *others)])
-        others += [attack.multiplicities(eigenvalue) for eigenvalue in intact.rivals.eigenvalues]
-        others.append(_copies_that_must_remain(attack, intact.rivals))
+            if attack.most_work not in intact.rivals:
+                counts = [int(curve[0]) for curve in (of_zero, *others)]
+                most_visits = attack.most_work / MULTIPLICATIONS_PER_VISIT
+                intact.rivals[attack.most_work] = find_rivals(net, counts, len(intact.pairs), most_visits)
+        rivals = intact.rivals[attack.most_work]
+        others += [attack.multiplicities(eigenvalue) for eigenvalue in rivals.eigenvalues]
+        others.append(_copies_that_must_remain(attack, rivals))
     for curve in others:
         np.maximum(largest[first_step:], curve, out=largest[first_step:])
     return np.maximum(largest, from_equal_pieces(attack, largest))
@@ -82,10 +86,11 @@ def intact_multiplicity(net: Network, most_work: float = np.inf) -> tuple[int, b
     # Leaves arrive first, which keeps the elimination sparse.
     attack = NodeAttack(net, np.argsort(-net.degrees, kind="stable"), most_work)
     counts = [int(attack.multiplicities(ZERO)[0])]
-    if net.num_nodes - len(forced_pairs(net.successors, loop_flags(net))) <= max(1, counts[0]):
+    num_forced = len(forced_pairs(net.successors, loop_flags(net)))
+    if net.num_nodes - num_forced <= max(1, counts[0]):
         return max(1, counts[0]), True
     counts += [int(attack.multiplicities(eigenvalue)[0]) for eigenvalue in usual_eigenvalues(net)[1:]]
-    rivals = find_rivals(net, counts, most_work)
+    rivals = find_rivals(net, counts, num_forced, most_work)
     if not rivals.is_complete:
         counts += [int(attack.multiplicities(eigenvalue)[0]) for eigenvalue in rivals.eigenvalues]
     return max(1, *counts, int(_copies_that_must_remain(attack, rivals)[0])), rivals.is_complete

@@ -22,7 +22,7 @@ import numpy as np
 
 from netfray.attacks.control.modular import PRIME, inverse, product, reduced
 from netfray.attacks.control.sparse_rows import (
-    MARKS_PER_WORD,
+    COLUMNS_PER_SUMMARY,
     MOST_ENTRIES_PER_NONZERO,
     ROWS_PER_FOLD,
     Rows,
@@ -36,6 +36,7 @@ from netfray.attacks.control.sparse_rows import (
     length_of,
     store,
     with_room,
+    work_of,
 )
 from netfray.compute import borrowing_kernel, inlined, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
@@ -44,6 +45,9 @@ from netfray.progress import Progress
 NONE = -1
 # Multiplications in one kernel call, which bounds the wait for Ctrl-C.
 WORK_PER_CALL = 500_000_000
+# Once rows have filled up, the nodes to come cost on average a third as much as the latest, or more. An elimination
+# is given up if it would overspend even at this share.
+LEAST_SHARE_OF_PACE = 0.25
 
 
 class Elimination(NamedTuple):
@@ -64,7 +68,7 @@ def leading_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int = PRIME, m
     """Entry k is the rank among the nodes 0..k of the matrix that has `diagonal`, and a 1 for each edge.
 
     `edges` is (M, 2) and holds each pair once. Edges to nodes beyond the diagonal's length are ignored. The result
-    stops short once about `most_work` multiplications are spent.
+    stops short once it is clear that it takes more than about `most_work` multiplications.
     """
     nodes = len(diagonal)
     later_neighbours = Adjacency.from_arcs(_towards_later_nodes(edges, nodes), nodes)
@@ -84,8 +88,11 @@ def leading_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int = PRIME, m
     while node < nodes and most_work > 0:
         if wanted:
             rows, used = with_room(rows, wanted)
+        first = node
         node, used, wanted, work = _eliminate(*later_neighbours, diagonal, rows, state, node, used)
         most_work -= work
+        if work >= WORK_PER_CALL and LEAST_SHARE_OF_PACE * work / (node - first) * (nodes - node) > most_work:
+            break
         progress.reach(node)
         stop_if_abandoned()
     return state.gains[:node].cumsum()
@@ -120,7 +127,7 @@ def _eliminate(
             return node, used, wanted, work
 
         span = _start_row(rows, targets[starts[node] : starts[node + 1]], node)
-        span, products = _subtract_eliminated_rows(rows, state, num_touching, node, span)
+        span, spent = _subtract_eliminated_rows(rows, state, num_touching, node, span)
         own_entry = np.int64(reduced(rows.sums[node] + np.uint64(diagonal[node]), rows.prime))
         rows.sums[node] = 0
         _leave_column(rows, state, num_touching, node)
@@ -133,14 +140,14 @@ def _eliminate(
             state.partners[node], state.scales[node] = node, inverse(own_entry, rows.prime)
             state.gains[node] = 1
         used = store(rows, node, node + 1, span, used)
-        work += products + length_of(rows, node) + (span[1] - node) // MARKS_PER_WORD
+        work += spent + work_of(rows, node) + (span[1] - node) // COLUMNS_PER_SUMMARY
 
         if pivot != NONE and length_of(rows, pivot) == 0:
             # The pivot is a leaf: it and its neighbour update no other row.
             rows.ends[node] = used = rows.starts[node]
         elif num_waiting > 1:
-            used, products = _clear_waiting_rows(rows, state, num_waiting, node, pivot, used)
-            work += products
+            used, spent = _clear_waiting_rows(rows, state, num_waiting, node, pivot, used)
+            work += spent
 
         for row in state.waiting[:num_waiting]:
             _file_by_first_column(rows, state, row, node + 1)
@@ -203,14 +210,14 @@ def _start_row(rows: Rows, later_neighbours: np.ndarray, node: int) -> Span:
 def _subtract_eliminated_rows(
     rows: Rows, state: Elimination, num_touching: int, node: int, span: Span
 ) -> tuple[Span, int]:
-    """Turn `sums` into the node's row of the Schur complement. Also returns the number of products taken."""
-    products = num_full = 0
+    """Turn `sums` into the node's row of the Schur complement. Also returns the work done."""
+    spent = num_full = 0
     for row in state.touching[:num_touching]:
         if state.partners[row] == NONE or first_value(rows, row) == 0:
             continue
         partner = np.uint32(state.partners[row])
         factor = rows.prime - product(first_value(rows, row), state.scales[row], rows.prime)
-        products += length_of(rows, partner)
+        spent += work_of(rows, partner)
         if length_of(rows, partner) == len(rows.starts) - node:
             state.full_terms[num_full, 0], state.full_terms[num_full, 1] = rows.starts[partner], factor
             num_full += 1
@@ -218,7 +225,7 @@ def _subtract_eliminated_rows(
             span = add_row(rows, partner, factor, node, span)
     if num_full:
         span = add_full_rows(rows, state.full_terms, num_full, node)
-    return span, products
+    return span, spent
 
 
 @inlined
@@ -260,17 +267,17 @@ def _clear_waiting_rows(
 ) -> tuple[int, int]:
     """Cancel the other waiting rows' entries with the new node, each by a multiple of the pivot's row.
 
-    Returns the pool's entries in use, and the number of products taken.
+    Returns the pool's entries in use, and the work done.
     """
-    products = 0
+    spent = 0
     for row in state.waiting[:num_waiting]:
         if row != pivot:
             factor = rows.prime - product(_dropped_value(rows, row), state.scales[pivot], rows.prime)
-            products += length_of(rows, row) + length_of(rows, pivot)
+            spent += work_of(rows, row) + work_of(rows, pivot)
             span = add_row(rows, row, 1, node + 1, (len(rows.starts), node, True))
             span = add_row(rows, pivot, factor, node + 1, span)
             used = store(rows, row, node + 1, span, used)
-    return used, products
+    return used, spent
 
 
 @inlined

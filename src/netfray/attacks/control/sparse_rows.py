@@ -28,7 +28,10 @@ ROWS_PER_FOLD = 4
 VECTOR_LENGTH = 32
 # The pool's spare entries for each row, which is all that most sparse networks ever need.
 SPARE_ENTRIES = 16
+# An entry of a sparse row takes at least as long as so many multiplications in a dense one.
+SPARSE_ENTRY_WORK = 10
 MARKS_PER_WORD = 64
+COLUMNS_PER_SUMMARY = MARKS_PER_WORD**2
 
 # The columns first..end of `sums` that may be nonzero, and whether all those that are have a mark.
 type Span = tuple[Word, Word, bool]
@@ -43,6 +46,8 @@ class Rows(NamedTuple):
     values: np.ndarray  # and its value
     sums: np.ndarray  # the row being built, not yet reduced; all zeros between rows
     marks: np.ndarray  # a bit for each column of `sums`, so that a sparse row is stored without a scan of them all
+    summaries: np.ndarray  # likewise, a bit for each word of `marks`
+    marked_words: np.ndarray  # room for a list of those words
 
 
 def empty_rows(count: int, prime: int) -> Rows:
@@ -56,6 +61,8 @@ def empty_rows(count: int, prime: int) -> Rows:
         values=np.empty(0, np.uint32),
         sums=np.zeros(count + VECTOR_LENGTH, np.uint64),
         marks=np.zeros(count // MARKS_PER_WORD + 1, np.uint64),
+        summaries=np.zeros(count // COLUMNS_PER_SUMMARY + 1, np.uint64),
+        marked_words=np.empty(count // MARKS_PER_WORD + 1, np.int64),
     )
 
 
@@ -93,6 +100,12 @@ def length_of(rows: Rows, row: int) -> Word:
 
 
 @inlined
+def work_of(rows: Rows, row: int) -> Word:
+    """The work of adding or storing a row, in multiplications."""
+    return length_of(rows, row) * (1 if rows.is_dense[row] else SPARSE_ENTRY_WORK)
+
+
+@inlined
 def first_value(rows: Rows, row: int) -> Word:
     return rows.values[np.uint64(rows.starts[row])]
 
@@ -100,7 +113,9 @@ def first_value(rows: Rows, row: int) -> Word:
 @inlined
 def add_entry(rows: Rows, column: Word, value: Word) -> None:
     rows.sums[column] += value
-    rows.marks[column // MARKS_PER_WORD] |= np.uint64(1) << np.uint64(column % MARKS_PER_WORD)
+    word = column // MARKS_PER_WORD
+    rows.marks[word] |= np.uint64(1) << np.uint64(column % MARKS_PER_WORD)
+    rows.summaries[word // MARKS_PER_WORD] |= np.uint64(1) << np.uint64(word % MARKS_PER_WORD)
 
 
 @inlined
@@ -145,31 +160,51 @@ def add_full_rows(rows: Rows, terms: np.ndarray, count: int, current_column: int
 def store(rows: Rows, row: int, current_column: int, span: Span, used: int) -> int:
     """Move `sums` to the end of the pool as the entries of `row`, and return the pool's entries in use."""
     first, end, is_marked = span
-    marks = rows.marks[first // MARKS_PER_WORD : (end + MARKS_PER_WORD - 1) // MARKS_PER_WORD]
-    nonzeros = _count_marks(marks) if is_marked else _count_nonzeros(rows.sums[first:end])
+    words = rows.marked_words[: _list_marked_words(rows, first, end)]
+    nonzeros = _count_marks(rows, words) if is_marked else _count_nonzeros(rows.sums[first:end])
     rows.is_dense[row] = nonzeros >= LEAST_DENSE_NONZEROS and COLUMNS_PER_NONZERO * nonzeros >= end - current_column
     rows.starts[row] = used
     if rows.is_dense[row]:
         used = _store_dense(rows, current_column, end, used)
     elif is_marked:
-        for word, bits in enumerate(marks, first // MARKS_PER_WORD):
+        for word in words:
+            bits = rows.marks[word]
             while bits:
-                lowest_bit: Word = np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
-                used = _store_entry(rows, word * MARKS_PER_WORD + lowest_bit, used)
+                used = _store_entry(rows, word * MARKS_PER_WORD + _lowest_bit(bits), used)
                 bits &= bits - np.uint64(1)
     else:
         for column in range(first, end):
             if rows.sums[column]:
                 used = _store_entry(rows, column, used)
-    marks[:] = 0
+    for word in words:
+        rows.marks[word] = 0
     rows.ends[row] = used
     return used
 
 
 @inlined
-def _count_marks(marks: np.ndarray) -> int:
+def _lowest_bit(bits: Word) -> Word:
+    return np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+
+
+@inlined
+def _list_marked_words(rows: Rows, first: int, end: int) -> int:
+    """Move the summaries of the columns first..end into `marked_words`, and return the length of that list."""
     count = 0
-    for bits in marks:
+    for summary in range(first // COLUMNS_PER_SUMMARY, (end + COLUMNS_PER_SUMMARY - 1) // COLUMNS_PER_SUMMARY):
+        bits, rows.summaries[summary] = rows.summaries[summary], 0
+        while bits:
+            rows.marked_words[count] = summary * MARKS_PER_WORD + _lowest_bit(bits)
+            count += 1
+            bits &= bits - np.uint64(1)
+    return count
+
+
+@inlined
+def _count_marks(rows: Rows, words: np.ndarray) -> int:
+    count = 0
+    for word in words:
+        bits = rows.marks[word]
         while bits:
             bits &= bits - np.uint64(1)
             count += 1

@@ -12,7 +12,7 @@ from netfray.networks.network import Network
 
 
 class TooMuchWorkError(Exception):
-    """An elimination has spent the multiplications that it was allowed."""
+    """An elimination needs more multiplications than it was allowed."""
 
 
 def arrival_times(order: np.ndarray) -> np.ndarray:
@@ -38,9 +38,7 @@ class NodeAttack:
     def multiplicities(self, eigenvalue: Eigenvalue, first_step: int = 0) -> np.ndarray:
         """How often the eigenvalue occurs at each step from `first_step` on. Earlier steps cost the most."""
         diagonal = _diagonal(self.has_loop[first_step:][::-1], eigenvalue)
-        ranks = leading_ranks(self.edges_by_arrival, diagonal, eigenvalue.prime, self.most_work)
-        if len(ranks) < len(diagonal):
-            raise TooMuchWorkError
+        ranks = _all_ranks(self.edges_by_arrival, diagonal, eigenvalue.prime, self.most_work)
         return self.nodes_left[first_step:] - ranks[::-1]
 
     def survivors(self, step: int) -> tuple[np.ndarray, Adjacency, np.ndarray]:
@@ -61,8 +59,8 @@ class EdgeAttack:
 
     most_lost_per_step = 2  # an edge is a matrix of rank 2
 
-    def __init__(self, net: Network, order: np.ndarray) -> None:
-        self.net, self.order = net, order
+    def __init__(self, net: Network, order: np.ndarray, most_work: float = np.inf) -> None:
+        self.net, self.order, self.most_work = net, order, most_work
         self.num_steps = net.num_edges + 1
         self.nodes_left = np.full(self.num_steps, net.num_nodes)
         self.has_loop = loop_flags(net)
@@ -78,7 +76,7 @@ class EdgeAttack:
         paths = np.hstack([[tails, firsts], [firsts, firsts + 1], [firsts + 1, heads]]).T
         diagonal = np.zeros(nodes + 2 * len(tails), np.int64)
         diagonal[:nodes] = -_diagonal(self.has_loop, eigenvalue) % eigenvalue.prime
-        ranks = leading_ranks(np.ascontiguousarray(paths), diagonal, eigenvalue.prime)[nodes - 1 :: 2]
+        ranks = _all_ranks(np.ascontiguousarray(paths), diagonal, eigenvalue.prime, self.most_work)[nodes - 1 :: 2]
         return (nodes - ranks + 2 * np.arange(len(ranks)))[::-1]
 
     def survivors(self, step: int) -> tuple[np.ndarray, Adjacency, np.ndarray]:
@@ -95,6 +93,13 @@ class EdgeAttack:
 
 
 type Attack = NodeAttack | EdgeAttack
+
+
+def _all_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int, most_work: float) -> np.ndarray:
+    ranks = leading_ranks(edges, diagonal, prime, most_work)
+    if len(ranks) < len(diagonal):
+        raise TooMuchWorkError
+    return ranks
 
 
 def _diagonal(has_loop: np.ndarray, eigenvalue: Eigenvalue) -> np.ndarray:
