@@ -49,6 +49,37 @@ def test_spectral_measures_agree_with_networkx():
     )
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.path_graph(900),
+        nx.cycle_graph(900),
+        nx.star_graph(900),
+        nx.grid_2d_graph(25, 30),
+        nx.lollipop_graph(30, 600),
+        nx.barbell_graph(4, 600),
+        nx.random_labeled_tree(900, seed=1),
+        nx.random_regular_graph(3, 700, seed=1),
+        nx.barabasi_albert_graph(700, 4, seed=1),
+    ],
+)
+def test_spectral_measures_are_the_same_without_a_spectrum(graph):
+    adjacency = np.linalg.eigvalsh(nx.to_numpy_array(graph))
+    positive = np.linalg.eigvalsh(nx.laplacian_matrix(graph).toarray())[1:]
+    assert spectral_measures(from_networkx(graph), None) == pytest.approx(
+        {
+            "algebraic_connectivity": positive[0],
+            "effective_resistance": len(graph) * (1 / positive).sum(),
+            "natural_connectivity": np.log(np.exp(adjacency).mean()),
+            "spectral_gap": adjacency[-1] - adjacency[-2],
+            "spectral_radius": adjacency[-1],
+            "log_spanning_trees": np.log(positive).sum() - np.log(len(graph)),
+        },
+        rel=1e-7,
+        abs=1e-9,
+    )
+
+
 def test_a_large_complete_graph_does_not_overflow():
     measures = spectral(nx.complete_graph(712))
     assert round(measures["natural_connectivity"], 4) == 704.4319

@@ -28,12 +28,34 @@ def test_a_sampled_path_length_ignores_the_order_of_insertion(monkeypatch):
 
 
 def test_driver_nodes_need_no_spectrum(monkeypatch):
-    monkeypatch.setattr(overview, "DENSE_NODES", 0)
+    monkeypatch.setattr(overview, "QUICK_SPECTRUM", 0)
+    monkeypatch.setattr(overview, "ALL_MEASURES_NODES", 0)
     figures = netfray.info(netfray.read("bundled:netscience"))
     assert figures["driver_nodes"] == figures["driver_nodes_exact"] == 674
 
 
 def test_driver_nodes_that_cost_too_much_are_left_out(monkeypatch):
-    monkeypatch.setattr(overview, "DENSE_NODES", 0)
+    monkeypatch.setattr(overview, "QUICK_SPECTRUM", 0)
+    monkeypatch.setattr(overview, "ALL_MEASURES_NODES", 0)
     monkeypatch.setattr(overview, "RANK_WORK", 1000)
     assert {"driver_nodes", "driver_nodes_exact"} <= set(netfray.info(netfray.generate("er", 500, 4))["left_out"])
+
+
+def test_a_small_network_gets_its_driver_nodes_from_the_spectrum_if_the_rank_costs_too_much(monkeypatch):
+    monkeypatch.setattr(overview, "QUICK_SPECTRUM", 0)
+    monkeypatch.setattr(overview, "RANK_WORK", 0)
+    assert netfray.info(nx.petersen_graph())["driver_nodes_exact"] == 5
+
+
+@pytest.mark.parametrize("nodes", [20_000, 20_003])
+def test_a_long_ring_has_its_known_figures(nodes, monkeypatch):
+    monkeypatch.setattr(overview, "PATH_WORK", 0)
+    figures = netfray.info(nx.cycle_graph(nodes))
+    assert figures["driver_nodes_exact"] == 2 and figures["spectral_radius"] == pytest.approx(2, rel=1e-12)
+    assert figures["spectral_gap"] == pytest.approx(4 * np.sin(np.pi / nodes) ** 2, rel=1e-6)
+
+
+def test_many_small_components_get_every_figure():
+    figures = netfray.info(nx.disjoint_union_all([nx.cycle_graph(5)] * 1200))
+    assert figures["left_out"] == [] and figures["driver_nodes_exact"] == 2400
+    assert figures["natural_connectivity"] == pytest.approx(np.log(nx.estrada_index(nx.cycle_graph(5)) / 5))

@@ -7,7 +7,13 @@ import numpy as np
 from netfray.attacks.control import driver_nodes_within
 from netfray.attacks.control.eigenvalues import largest_multiplicity
 from netfray.networks.convert import NetworkLike
-from netfray.networks.metrics.spectra import SPECTRAL_MEASURES, adjacency_spectrum, spectral_measures
+from netfray.networks.metrics.eigenvalues import spectrum_work
+from netfray.networks.metrics.spectra import (
+    ALL_MEASURES_NODES,
+    SPECTRAL_MEASURES,
+    adjacency_spectrum,
+    spectral_measures,
+)
 from netfray.networks.metrics.structure import neighbourhood_metrics, path_length, size_metrics
 from netfray.networks.naming import Naming
 from netfray.networks.network import Network
@@ -15,10 +21,13 @@ from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
 
 # Each limit keeps its figure to a few seconds.
-DENSE_NODES = 5_000
 SPARSE_SIZE = 2_000_000  # nodes + edges
 PATH_WORK = 1_000_000_000  # sources * (nodes + edges)
 RANK_WORK = 5_000_000_000  # multiplications
+# The whole spectrum is the quickest way to its figures up to this `spectrum_work`, a quarter of a second,
+QUICK_SPECTRUM = 1_500**3
+# and with more edges per node than this.
+DENSE_EDGES_PER_NODE = 5
 # A search that follows lengths costs about so many times as much as one that counts steps.
 LENGTH_COST = 10
 LEAST_SOURCES = 64
@@ -51,19 +60,22 @@ def info(net: NetworkLike, seed: Seed = 0) -> dict[str, Any]:
     """
     net = Naming(net).net
     sources = _path_sources(net, whole_seed(seed))
-    progress = Progress(total=3)
-    spectrum = adjacency_spectrum(net) if net.num_nodes <= DENSE_NODES else None
-    progress.advance()
-    costly = _spectral_figures(net, spectrum)
-    progress.advance()
-    costly |= _driver_figures(net, spectrum)
+    progress = Progress(total=4)
+    with progress.part():
+        spectrum = adjacency_spectrum(net) if _is_spectrum_quickest(net) else None
+    with progress.part():
+        costly = _spectral_figures(net, spectrum)
+    with progress.part():
+        costly |= _driver_figures(net, spectrum)
+    with progress.part():
+        mean_distance = path_length(net, sources, net.lengths)
     return {
         "directed": net.directed,
         **_size_figures(net),
         "self_loops": len(net.loops),
         "duplicate_edges": net.duplicate_edges,
         **neighbourhood_metrics(net),
-        "path_length": path_length(net, sources, net.lengths),
+        "path_length": mean_distance,
         **costly,
         "sampled": {"path_length": len(sources)} if len(sources) < net.num_nodes else {},
         "left_out": [name for name, value in costly.items() if value is None],
@@ -75,7 +87,16 @@ def _path_sources(net: Network, seed: int) -> np.ndarray:
     work_per_source = net.num_nodes + net.num_edges
     if net.lengths is not None:
         work_per_source *= LENGTH_COST
-    return np.random.default_rng(seed).permutation(net.num_nodes)[: max(LEAST_SOURCES, PATH_WORK // work_per_source)]
+    sample = np.random.default_rng(seed).permutation(net.num_nodes)[: max(LEAST_SOURCES, PATH_WORK // work_per_source)]
+    # In breadth-first order, the sources that are searched together lie close, and share the processor's cache.
+    members, _ = net.components()
+    return members[np.isin(members, sample)]
+
+
+def _is_spectrum_quickest(net: Network) -> bool:
+    if net.num_nodes <= ALL_MEASURES_NODES and net.num_edges > DENSE_EDGES_PER_NODE * net.num_nodes:
+        return True
+    return spectrum_work(net.components()[1]) <= QUICK_SPECTRUM
 
 
 def _size_figures(net: Network) -> dict[str, float]:
@@ -98,7 +119,8 @@ def _driver_figures(net: Network, spectrum: np.ndarray | None) -> dict[str, int 
         return {"driver_nodes": driver_nodes_within(net, RANK_WORK).drivers}
     if spectrum is None:
         drivers, is_proven = driver_nodes_within(net, RANK_WORK)
-        return {"driver_nodes": drivers, "driver_nodes_exact": drivers if is_proven else None}
-    if len(net.loops):
+        if is_proven or net.num_nodes > ALL_MEASURES_NODES:
+            return {"driver_nodes": drivers, "driver_nodes_exact": drivers if is_proven else None}
+    if spectrum is None or len(net.loops):
         spectrum = adjacency_spectrum(net, loops=True)
     return dict.fromkeys(["driver_nodes", "driver_nodes_exact"], largest_multiplicity(spectrum))

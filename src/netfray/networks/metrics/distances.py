@@ -56,7 +56,8 @@ def closeness(successors: Adjacency, lengths: np.ndarray | None = None) -> np.nd
 
 
 def _step_sums(successors: Adjacency, sources: np.ndarray | None) -> np.ndarray:
-    chosen = group_nearby(*successors) if sources is None else sources.astype(np.uint32)
+    from_all = sources is None or len(sources) == successors.num_nodes
+    chosen = group_nearby(*successors) if from_all else np.asarray(sources, np.uint32)
     return sum_over_sources(lambda part: _count_steps(*successors, part), chosen, len(successors.targets), MASK_BITS)
 
 
