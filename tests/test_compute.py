@@ -1,9 +1,11 @@
+import ctypes
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -68,6 +70,33 @@ def test_ctrl_c_ends_a_running_kernel_on_every_thread(monkeypatch, cores):
     signal.signal(signal.SIGINT, previous)
     assert all(has_ended.acquire(timeout=10) for _ in range(cores))
     assert steps.max() < 3e10
+
+
+class Pair(NamedTuple):
+    first: np.ndarray
+    second: np.ndarray
+
+
+RAISE_SIGNAL = getattr(ctypes.CDLL(None), "raise")
+RAISE_SIGNAL.argtypes, RAISE_SIGNAL.restype = [ctypes.c_int], ctypes.c_int
+
+
+@compute.kernel
+def interrupt_itself(raise_signal, number, values) -> Pair:
+    raise_signal(number)
+    return Pair(values, values)
+
+
+def test_ctrl_c_is_a_keyboard_interrupt_even_if_the_kernel_goes_on_to_return_arrays():
+    """Numba alone crashes here."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            interrupt_itself(RAISE_SIGNAL, int(signal.SIGINT), np.zeros(1))
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        assert interrupt_itself(RAISE_SIGNAL, 0, np.ones(1)).second == [1]
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 PACKAGE = {

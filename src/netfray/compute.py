@@ -18,6 +18,7 @@ from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
+from netfray.interrupts import InterruptHoldingKernel, deliver_held_interrupt, holds_only_numbers
 from netfray.progress import Progress
 
 # An integer inside a kernel, whose width and sign numba infers.
@@ -62,6 +63,8 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     compiled._cache = _DependencyCache(function)  # where `cache=True` would put numba's own
+    if not holds_only_numbers(function.__annotations__.get("return", Any)):
+        compiled.__class__ = InterruptHoldingKernel
     return compiled
 
 
@@ -165,6 +168,7 @@ def in_parts[T, R](function: Callable[[T], R], items: Sequence[T] | np.ndarray) 
 
 def stop_if_abandoned() -> None:
     """End a worker whose caller has failed or was interrupted; Ctrl-C reaches only the main thread."""
+    deliver_held_interrupt()
     if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
         raise KeyboardInterrupt
 
