@@ -11,6 +11,33 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
+# Each of these runs on one worker, so that two workers do not compile its kernels side by side. The longest start
+# first, and the other tests fill the end file by file.
+LONGEST_FIRST = [
+    "whole_runs",
+    "keynodes",
+    "hardening",
+    "cascades",
+    "reports",
+    "release",
+    "wiring",
+    "test_cli.py",
+    "attacks",
+]
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+def pytest_collection_modifyitems(items):
+    def group_of(item):
+        path = item.path.relative_to(Path(__file__).parent)
+        return path.parts[0] if path.parts[0] in LONGEST_FIRST else path.stem
+
+    def turn_of(item):
+        return LONGEST_FIRST.index(group_of(item)) if group_of(item) in LONGEST_FIRST else len(LONGEST_FIRST)
+
+    items.sort(key=turn_of)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
 @pytest.fixture(autouse=True)
