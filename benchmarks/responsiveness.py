@@ -52,9 +52,9 @@ def attack(by, *measures, **options):
 # Each job's function, its kind of network, and the nodes for `time_left` and for `interrupt`.
 JOBS = {
     "info": (netfray.info, random_network, 4_000, 300_000),
-    "random": (attack("random", runs=500), random_network, 100_000, 3_000_000),
-    "degree": (attack("degree", runs=100), random_network, 100_000, 3_000_000),
-    "core": (attack("core", runs=20), random_network, 100_000, 2_000_000),
+    "random": (attack("random", runs=500), random_network, 100_000, 1_000_000),
+    "degree": (attack("degree", runs=100), random_network, 100_000, 1_000_000),
+    "core": (attack("core", runs=20), random_network, 100_000, 1_000_000),
     "collective_influence": (attack("collective_influence", runs=10), random_network, 100_000, 1_000_000),
     "edge_degree": (attack("edge_degree", runs=10), random_network, 100_000, 1_000_000),
     "betweenness": (attack("betweenness"), random_network, 1_500, 30_000),
@@ -66,7 +66,7 @@ JOBS = {
     "eigenvector": (attack("eigenvector"), random_network, 4_000, 500_000),
     "efficiency": (attack("random", "efficiency"), random_network, 20_000, 500_000),
     "drivers": (attack("random", "controllability"), random_network, 10_000, 40_000),
-    "drivers_directed": (attack("random", "controllability"), directed_network, 300_000, 2_000_000),
+    "drivers_directed": (attack("random", "controllability"), directed_network, 300_000, 1_000_000),
     "attack_load": (attack("random", cascade="load", tolerance=5), random_network, 1_500, 30_000),
     "fail_load": (lambda net: netfray.fail(net, range(50), cascade="load"), random_network, 10_000, 100_000),
     "each_load": (lambda net: netfray.contingencies(net, "nodes", cascade="load"), random_network, 700, 5_000),
@@ -80,7 +80,7 @@ JOBS = {
     "add": (lambda net: netfray.harden(net, add=5, effort=0.3), lattice, 500, 100_000),
     "rewire": (lambda net: netfray.harden(net, rewire="all", effort=0.3), random_network, 500, 100_000),
     "fortify": (lambda net: netfray.harden(net, fortify=5, effort=0.3), lattice, 500, 100_000),
-    "null_model": (netfray.null_model, random_network, 300_000, 2_000_000),
+    "null_model": (netfray.null_model, random_network, 300_000, 1_000_000),
     "report": (report, lattice, 1_000, 100_000),
 }
 WARM_UP_NODES = 60
@@ -103,13 +103,15 @@ def time_left(names):
         net, statuses = make(nodes), []
         with watching(name, statuses.append, after=0, every=0):
             function(net)
-        times, fractions = np.array([(0, 0), *((status.seconds, status.fraction) for status in statuses)]).T
-        rises = times[np.diff(fractions, prepend=-1) > 0]
+        intervals = np.diff([status.seconds for status in statuses], prepend=0)
+        times = intervals[[not status.is_compiling for status in statuses]].cumsum()
+        statuses = [status for status in statuses if not status.is_compiling]
+        rises = np.append(0, times[np.diff([status.fraction for status in statuses], prepend=0) > 0])
         cells = []
         for moment in MOMENTS:
-            status = statuses[int(moment * len(statuses))]
+            status = statuses[place := int(moment * len(statuses))]
             shown = "none" if status.seconds_left is None else f"{status.seconds_left:.1f}"
-            cells.append(f"{shown} / {times[-1] - status.seconds:.1f}")
+            cells.append(f"{shown} / {times[-1] - times[place]:.1f}")
         standstill = np.diff(rises, append=times[-1]).max()
         print(f"| {name} | {times[-1]:.1f} | {' | '.join(cells)} | {standstill:.1f} |", flush=True)
 

@@ -12,7 +12,7 @@ listener for itself, so whatever the work calls is silent. To let a call report,
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -30,6 +30,11 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def is_watched() -> bool:
+    """Whether a `Progress` made now would reach a listener. If not, no estimate of the work is worth its cost."""
+    return _listener.get() is not None
 
 
 class Progress:
@@ -76,6 +81,15 @@ class Progress:
             yield
         if not at_most:
             count("", 1)
+
+
+def in_turn[T, R](function: Callable[[T], R], items: Collection[T]) -> list[R]:
+    """Call the function on each item, as equal parts of one progress. `compute.in_parts` does so on all cores."""
+    progress, results = Progress(len(items)), []
+    for item in items:
+        with progress.part():
+            results.append(function(item))
+    return results
 
 
 def counting[T](items: Iterable[T], total: float | None = None) -> Iterator[T]:

@@ -14,7 +14,7 @@ from netfray.networks.labels import places_in
 from netfray.networks.metrics.lengths import relative_cost
 from netfray.networks.metrics.structure import efficiency
 from netfray.networks.network import Network
-from netfray.progress import Progress
+from netfray.progress import Progress, in_turn
 
 EVERY_TWENTIETH = np.linspace(0, 1, 21)
 # Points times nodes times (nodes + edges): about a day on one core.
@@ -55,15 +55,9 @@ class Damage:
 
     @property
     def driver_nodes(self) -> np.ndarray:
-        counts, progress = [], Progress(len(self.orders))
-        for order in self.orders:
-            with progress.part():
-                counts.append(
-                    self._drivers_without_links(order)
-                    if self.of_edges
-                    else drivers_along(self.net, order, of_edges=False)
-                )
-        return np.array(counts)
+        if self.of_edges:
+            return np.array(in_turn(self._drivers_without_links, self.orders))
+        return np.array(in_turn(lambda order: drivers_along(self.net, order, of_edges=False), self.orders))
 
     def _drivers_without_links(self, order: np.ndarray) -> np.ndarray:
         """A pair of nodes stays adjacent until the last of its links is removed."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.attacks import greedy, rescoring
+from netfray.attacks import expected_work, greedy, rescoring
 from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
 from netfray.attacks.degree_product import degree_product_orders
 from netfray.attacks.influence import influence_attack
@@ -25,7 +25,7 @@ from netfray.networks.naming import Naming
 from netfray.networks.network import Network
 from netfray.networks.roles import link_values
 from netfray.networks.ties import rank_with_ties
-from netfray.progress import Progress
+from netfray.progress import Progress, in_turn
 from netfray.seeds import Seed, whole_seed
 
 type Sampler = Callable[[np.ndarray], np.ndarray]
@@ -85,22 +85,23 @@ def collective_influence(net: Network, options: Options) -> Sampler:
 
 def betweenness(net: Network, options: Options) -> Sampler:
     _require_paths_within_reach(net, net.num_nodes, options)
-    return _by_rescoring(Betweenness(net, options.sources), options)
+    work = partial(expected_work.for_betweenness, net, of_links=False, sources=options.sources)
+    return _by_rescoring(Betweenness(net, options.sources), options, work)
 
 
 def closeness(net: Network, options: Options) -> Sampler:
     _require_paths_within_reach(net, net.num_nodes, options)
-    return _by_rescoring(rescoring.Closeness(net), options)
+    return _by_rescoring(rescoring.Closeness(net), options, partial(expected_work.for_closeness, net))
 
 
 def pagerank(net: Network, options: Options) -> Sampler:
     _require_iterations_within_reach(net, options)
-    return _by_rescoring(rescoring.PageRank(net), options)
+    return _by_rescoring(rescoring.PageRank(net), options, partial(expected_work.for_iterations, net))
 
 
 def eigenvector(net: Network, options: Options) -> Sampler:
     _require_iterations_within_reach(net, options)
-    return _by_rescoring(rescoring.Eigenvector(net), options)
+    return _by_rescoring(rescoring.Eigenvector(net), options, partial(expected_work.for_iterations, net))
 
 
 def edge_random(net: Network, options: Options) -> Sampler:
@@ -116,7 +117,8 @@ def edge_degree(net: Network, options: Options) -> Sampler:
 
 def edge_betweenness(net: Network, options: Options) -> Sampler:
     _require_paths_within_reach(net, net.num_links, options)
-    return _by_rescoring(EdgeBetweenness(net, options.sources), options)
+    work = partial(expected_work.for_betweenness, net, of_links=True, sources=options.sources)
+    return _by_rescoring(EdgeBetweenness(net, options.sources), options, work)
 
 
 def edge_strongest(net: Network, options: Options) -> Sampler:
@@ -217,7 +219,7 @@ def plan_any_attack(naming: Naming, by: object, options: Options) -> Sampler:
     if callable(by):
         _check_approximations(options, ("batch",), "a function")
         batch = options.batch if options.recalculate else naming.net.num_nodes
-        return lambda seeds: np.array([rescored_order(naming, by, batch, seed) for seed in seeds])
+        return lambda seeds: np.array(in_turn(partial(rescored_order, naming, by, batch), seeds))
     if are_scores(by, naming):
         _check_approximations(options, (), "an attack by given scores")
         return _ranked(given_scores(naming, by))
@@ -247,12 +249,12 @@ def _by_falling_scores(recalculated: Callable, structure: tuple, scores: np.ndar
     return _ranked(scores)
 
 
-def _by_rescoring(board: rescoring.Scoreboard, options: Options) -> Sampler:
+def _by_rescoring(board: rescoring.Scoreboard, options: Options, work: Callable[[], np.ndarray]) -> Sampler:
     is_sampled = options.sources is not None
     if options.recalculate:
-        return rescoring.rescoring_orders(board, options.batch, is_sampled)
+        return rescoring.rescoring_orders(board, options.batch, is_sampled, work)
     if is_sampled:  # each run draws its own sources, and removes everything in one batch
-        return rescoring.rescoring_orders(board, max(1, len(board.scores)), is_sampled)
+        return rescoring.rescoring_orders(board, max(1, len(board.scores)), is_sampled, work)
     board.rescore(None, None)
     return _ranked(board.scores)
 

@@ -50,7 +50,7 @@ def rescored_order(naming: Naming, scorer: Scorer, batch: int, seed: int) -> np.
     """Remove the `batch` nodes that `scorer` rates highest, again and again. `seed` breaks ties."""
     rng, nodes = np.random.default_rng(seed), naming.net.num_nodes
     order, left = np.empty(nodes, np.uint32), np.arange(nodes)
-    progress = Progress(nodes)
+    progress = Progress(nodes**2)  # if a step's time is linear in the nodes that are left
     while len(left) > 1:  # the last node needs no score, and many functions fail on it
         residual, its_labels = _residual_graph(naming, left)
         scores = _scores_of(naming, scorer(residual), its_labels, left)
@@ -58,7 +58,7 @@ def rescored_order(naming: Naming, scorer: Scorer, batch: int, seed: int) -> np.
         removed = nodes - len(left)
         order[removed : removed + len(top)] = left[top]
         left = np.delete(left, top)
-        progress.reach(nodes - len(left))
+        progress.reach(nodes**2 - len(left) ** 2)
         stop_if_abandoned()
     order[nodes - len(left) :] = left
     return order

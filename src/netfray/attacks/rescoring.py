@@ -15,7 +15,7 @@ from netfray.networks.metrics.distances import closeness
 from netfray.networks.metrics.lengths import per_entry
 from netfray.networks.network import Network
 from netfray.networks.ties import TOLERANCE, levels
-from netfray.progress import Progress
+from netfray.progress import Progress, in_turn, is_watched, listening
 
 REMOVED = -1.0
 # Sorting all scores for a batch takes about as long as drawing one in so many of them from the leaderboard.
@@ -134,28 +134,53 @@ class Eigenvector(ResidualGraph):
         return np.concatenate([members, new_leaders])
 
 
-def rescoring_orders(board: Scoreboard, batch: int, sampled: bool) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from seeds to orders. Exact runs agree up to the first tie, so that part is done once."""
+def rescoring_orders(
+    board: Scoreboard, batch: int, sampled: bool, expected_work: Callable[[], np.ndarray] | None = None
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from seeds to orders. Exact runs agree up to the first tie, so that part is done once.
+
+    `expected_work` gives the work of scoring after each number of removals. It serves only to report progress.
+    """
+    works = np.ones(len(board.scores) + 1)
+    if expected_work and is_watched():
+        with listening(None):
+            works = expected_work()
+
+    def work_after(order: list[int]) -> float:
+        return float(works[len(order) + batch :: batch].sum())
+
     shared_start: list[int] = []
     if not sampled:
-        board.rescore(None, None)
-        _extend_order(board, shared_start, batch, None, sampled)
+        progress = Progress(works[0] + work_after([]))
+        with progress.part(works[0]):
+            board.rescore(None, None)
+        _extend_order(board, shared_start, batch, None, sampled, progress, works)
 
     def one_run(seed: int) -> np.ndarray:
         own_board, order, rng = board.fork(), shared_start.copy(), np.random.default_rng(seed)
+        progress = Progress(work_after(order) + (works[0] if sampled else 0))
         if sampled:
-            own_board.rescore(None, rng)
-        _extend_order(own_board, order, batch, rng, sampled)
+            with progress.part(works[0]):
+                own_board.rescore(None, rng)
+        _extend_order(own_board, order, batch, rng, sampled, progress, works)
         rest = rng.permutation(np.flatnonzero(own_board.scores != REMOVED))
         return np.concatenate([np.array(order, int), rest])
 
-    return lambda seeds: np.array([one_run(seed) for seed in seeds], np.uint32)
+    return lambda seeds: np.array(in_turn(one_run, seeds), np.uint32)
 
 
-def _extend_order(board: Scoreboard, order: list[int], batch: int, rng: Generator | None, sampled: bool) -> None:
+def _extend_order(
+    board: Scoreboard,
+    order: list[int],
+    batch: int,
+    rng: Generator | None,
+    sampled: bool,
+    progress: Progress,
+    works: np.ndarray,
+) -> None:
     """Remove the highest-scoring items until all scores are zero or, without `rng`, until a tie must be broken."""
     items, leaders = len(board.scores), Leaderboard(board.scores)
-    progress, num_rescored = Progress(items), items
+    num_rescored = items
     while len(order) < items:
         # Exact scores that are all zero stay so, but a sample may have missed some paths.
         if leaders.highest() == 0 and not sampled:
@@ -172,12 +197,12 @@ def _extend_order(board: Scoreboard, order: list[int], batch: int, rng: Generato
         if not len(chosen):
             return
         order.extend(chosen.tolist())
-        rescored = board.rescore(chosen, rng)
+        with progress.part(works[len(order)]):
+            rescored = board.rescore(chosen, rng)
         if rescored is None:
             rescored = np.arange(items)
         leaders.update(rescored, board.scores[rescored])
         num_rescored = len(rescored)
-        progress.reach(len(order))
         stop_if_abandoned()
 
 
