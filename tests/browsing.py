@@ -60,8 +60,8 @@ def recording_proxy():
 
 
 @contextmanager
-def firefox(proxy, folder):
-    """A browser that keeps its profile and its downloads in `folder`."""
+def firefox(proxy, folder, servers=()):
+    """A browser that keeps its profile and its downloads in `folder`. It can reach `servers`, each as HOST:PORT."""
     options = webdriver.FirefoxOptions()
     options.binary_location = str(ENVIRONMENT / "bin/FirefoxApp/firefox")
     options.add_argument("-headless")
@@ -69,6 +69,7 @@ def firefox(proxy, folder):
     preferences = QUIET | {"browser.download.folderList": 2, "browser.download.dir": str(folder)}
     preferences |= {"network.proxy.type": 1, "network.proxy.allow_hijacking_localhost": True}
     preferences["network.proxy.failover_direct"] = False
+    preferences["network.proxy.no_proxies_on"] = ",".join(servers)
     for scheme in ("http", "ssl"):
         preferences |= {f"network.proxy.{scheme}": "127.0.0.1", f"network.proxy.{scheme}_port": proxy.server_port}
     for name, value in preferences.items():
