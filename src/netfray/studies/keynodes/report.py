@@ -15,16 +15,17 @@ from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES, Problem
 from netfray.reports.pages import grid, render_page
 from netfray.reports.plots import AXIS_NAMES, PALETTE, collapse_of
+from netfray.studies.keynodes.report_findings import findings, plain_attacks, strongest
 
 SHOWN_NODES = 10
 RANDOM_MEAN = "random_mean"
 COLOURS = ["black", *PALETTE, "#999999"]  # the first line is the network's own, or the search's
 METHODS = {
     "search": "search",
-    "dmgcn_look_alikes": "DMGCN, look-alikes",
-    "dmgcn_ba": "DMGCN, BA",
-    "dmgcn_shipped": "DMGCN, shipped",
-    RANDOM_MEAN: "random, mean",
+    "dmgcn_look_alikes": "DMGCN (look-alikes)",
+    "dmgcn_ba": "DMGCN (BA)",
+    "dmgcn_shipped": "DMGCN (shipped)",
+    RANDOM_MEAN: "random (mean)",
 }
 
 
@@ -64,12 +65,15 @@ def scores_of(subject: Subject) -> pd.DataFrame:
 
 
 def render_keynodes(subjects: list[Subject], scores: pd.DataFrame, objective: str, **settings: Any) -> str:
+    by_network = grid(scores, "key", "method", OBJECTIVES[objective]).drop(columns="random")
     return render_page(
         Path(__file__).with_suffix(".html.jinja"),
         {subject.key: _figure(subject) for subject in subjects},
         filters={"named": _title},
         subjects=subjects,
-        scores=grid(scores, "key", "method", OBJECTIVES[objective]).drop(columns="random"),
+        scores=by_network,
+        findings=findings(by_network, _title),
+        plain_rivals=strongest(plain_attacks(by_network)).method,
         first_nodes={subject.key: _first_nodes(subject) for subject in subjects},
         objective=objective,
         score=_title(OBJECTIVES[objective]),
