@@ -48,7 +48,7 @@ def test_rankers_point_toward_robustness_and_chance_is_the_mean_over_all_ranking
     table = rank_errors(answers(levels, {"m": [0.15, 0, 0, 0, 0]}), spectra).query("family == 'all'")
     scores = table.set_index("ranker").rank_error
     assert (scores["m"], scores["spectral_gap"], scores["effective_resistance"]) == (0.4, 0, 0.2)
-    assert scores["chance"] == pytest.approx(np.mean([rank_error(it, levels) for it in permutations(range(5))]))
+    assert scores["chance"] == pytest.approx(np.mean([rank_error(ranks, levels) for ranks in permutations(range(5))]))
 
 
 def test_holms_correction_by_hand():
@@ -58,7 +58,8 @@ def test_holms_correction_by_hand():
 def test_the_paired_test_sees_a_steady_gap_that_kruskal_wallis_misses():
     ours = np.linspace(0.1, 0.2, 30)
     offsets = {"ours": ours, "slightly_worse": ours + 0.001, "far_better": ours / 10, "twin": ours}
-    table = compare_models(network_errors(answers(np.zeros(30), offsets)), "ours").query("label == 'expected'")
+    pairs = [("ours", rival) for rival in offsets if rival != "ours"]
+    table = compare_models(network_errors(answers(np.zeros(30), offsets)), pairs).query("label == 'expected'")
     assert table.kruskal_mark.tolist() == ["same", "worse", "same"]
     assert table.wilcoxon_mark.tolist() == ["better", "worse", "same"]
     assert table.kruskal_p_holm.iloc[1] == pytest.approx(3 * stats.kruskal(ours, ours / 10).pvalue)

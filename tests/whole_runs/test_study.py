@@ -52,13 +52,27 @@ def test_every_table_has_every_model_and_the_baseline(finished):
     def table(name):
         return pd.read_csv(finished.results / f"tables/{name}.csv")
 
-    everyone = {*MODELS, "mean_curve"}
+    everyone = {*MODELS, "probe", "mean_curve"}
     assert set(table("errors").model) == set(table("real_errors").model) == everyone
-    assert set(table("significance").rival) == everyone - {MODELS[0]}
+    assert set(table("curves").model) == set(table("real_curves").model) == everyone
+    rivals = table("significance").groupby("model").rival.agg(set).to_dict()
+    assert rivals == {"lfr_cnn": everyone - {"lfr_cnn", "structure_net"}, "structure_net": {"probe", "mean_curve"}}
+    assert set(table("error_by_time").method) == everyone | {"simulation"}
     assert set(table("rank_errors").ranker) > everyone | {"chance", "effective_resistance"}
     assert set(table("timing").method) == everyone | {"single_run", "expected_curve"}
     assert table("errors").filter(regex="error|floor").stack().between(0, 1, "neither").all()
     assert Counter(table("metrics").split) == {"train": 96, "validation": 24, "test": 32 + 3}
+
+
+def test_the_timed_methods_have_the_errors_of_the_stored_predictions(finished):
+    """The smoke study is so small that all its test networks are timed."""
+    errors = pd.read_csv(finished.results / "tables/errors.csv").query("family == 'all'")
+    both = errors.merge(
+        pd.read_csv(finished.results / "tables/error_by_time.csv").rename(columns={"method": "model"}),
+        on=["task", "model"],
+    )
+    assert len(both) == len(errors)
+    assert both.error_expected_x.tolist() == pytest.approx(both.error_expected_y.tolist(), abs=1e-5)
 
 
 def test_the_report_stands_alone_and_gives_the_scale_and_the_errors(finished):
@@ -195,7 +209,7 @@ def test_users_files_are_tested_or_trained_on_and_rerun_alone(project):
 def test_a_study_may_have_one_task_one_model_and_no_real_network(project):
     project.snakemake(tasks=SMOKE["tasks"][:1], models=["pcr"], real_networks={"bundled": []})
     page = (project.results / "report.html").read_text()
-    assert "PCR has the lowest error" in page or "mean curve has the lowest error" in page
+    assert "Plain simulation of equal cost beats PCR on" in page and "the probe alone" not in page
     assert "Ranking" not in page and "Real networks" not in page
 
 

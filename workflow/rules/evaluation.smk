@@ -27,9 +27,11 @@ rule time_methods:
             direction=plan.directions,
             source=study.networks.families,
         ),
+        curves=expand("<results>/curves/{task}/{source}.parquet", task=study.tasks, source=study.networks.families),
         weights=expand("<results>/models/{task}/{model}/weights.safetensors", task=study.tasks, model=study.models),
     output:
         timing="<results>/tables/timing.csv",
+        error_by_time="<results>/tables/error_by_time.csv",
     log:
         "<logs>/time_methods/all.log",
     threads: 1
@@ -40,7 +42,8 @@ rule time_methods:
         code=plan.time_code,
     shell:
         "{STAGE} prediction.time --log {log:q} --settings {params.settings:q}"
-        " --networks {input.networks:q} --weights {input.weights:q} --timing {output.timing:q}"
+        " --networks {input.networks:q} --curves {input.curves:q} --weights {input.weights:q}"
+        " --timing {output.timing:q} --error_by_time {output.error_by_time:q}"
 
 
 rule evaluate_models:
@@ -49,7 +52,8 @@ rule evaluate_models:
         metrics=expand("<results>/metrics/{direction}/{source}.parquet", direction=plan.directions, source=plan.sources),
         predictions=expand("<results>/predictions/{task}/{model}.parquet", task=study.tasks, model=study.models),
         records=expand("<results>/models/{task}/{model}/training.json", task=study.tasks, model=study.models),
-        timing="<results>/tables/timing.csv",
+        probes=plan.probes,
+        error_by_time=rules.time_methods.output.error_by_time,
     output:
         tables=expand(
             "<results>/tables/{table}.csv",
@@ -57,6 +61,7 @@ rule evaluate_models:
                 "errors",
                 "network_errors",
                 "curves",
+                "pairs",
                 "significance",
                 "rank_errors",
                 "real_errors",
@@ -78,5 +83,5 @@ rule evaluate_models:
     shell:
         "{STAGE} prediction.evaluate --log {log:q} --settings {params.settings:q}"
         " --curves {input.curves:q} --metrics {input.metrics:q} --predictions {input.predictions:q}"
-        " --records {input.records:q} --timing {input.timing:q} --tables {output.tables:q}"
-        " --figures {output.figures:q}"
+        " --probes {input.probes:q} --records {input.records:q} --error_by_time {input.error_by_time:q}"
+        " --tables {output.tables:q} --figures {output.figures:q}"

@@ -3,7 +3,7 @@
 
 rule write_report:
     input:
-        tables=[*rules.evaluate_models.output.tables, "<results>/tables/timing.csv"],
+        tables=[*rules.evaluate_models.output.tables, *rules.time_methods.output],
         figures="<results>/figures",
     output:
         page="<results>/report.html",

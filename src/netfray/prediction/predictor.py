@@ -20,10 +20,8 @@ from netfray.prediction.domain import Domain
 from netfray.prediction.encoding import encode
 from netfray.prediction.layers import Standardise
 from netfray.prediction.own_code import as_written, blaming, is_own, safe_name
-from netfray.prediction.tasks import DriverFormula, task_named
+from netfray.prediction.tasks import COVERAGE, DriverFormula, task_named
 
-# The share of points that an interval should hold.
-COVERAGE = 0.9
 # A refining model's corrections and errors are about this large, so its outputs are scaled by it.
 CORRECTION = 0.02
 # These keep a predicted error and a margin above zero, since calibration divides by both.

@@ -10,6 +10,7 @@ from netfray.prediction.task_attacks import attack_named
 
 POINTS = 21  # as in the LFR-CNN paper
 FINE_POINTS = 101  # every fifth is one of the 21
+COVERAGE = 0.9  # the share of points that an interval should hold
 DIRECTIONS = {"directed": True, "undirected": False}
 TASK_MEASURES = ["connectivity", "largest_component", "controllability"]
 

@@ -14,9 +14,10 @@ from netfray.prediction.own_code import is_own, safe_name
 from netfray.prediction.task_attacks import attack_named
 from netfray.prediction.tasks import task_named
 from netfray.settings import Count, ExistingPath, PathAlone, Section, Whole, each_once, names_from
-from netfray.studies.common.config import MOST_NODES, NodeRange, Study, Training
+from netfray.studies.common.config import FEWEST_NODES, MOST_NODES, NodeRange, Study, Training
 from netfray.studies.prediction.families import family_named
 
+LEAST_IMAGE_SIDE = 64  # PCR halves it six times
 OWN_MODELS = "own"  # the key in `training` whose values stand in for those that a user's model is not given
 
 
@@ -100,7 +101,7 @@ class Fields(Section):
 
 
 class Images(Section):
-    side: Annotated[Whole, Field(ge=64, le=2048)]  # PCR halves it six times
+    side: Annotated[Whole, Field(ge=LEAST_IMAGE_SIDE, le=2048)]
 
 
 class Prediction(Study):
@@ -111,6 +112,7 @@ class Prediction(Study):
     held_out_runs: Runs
     fields: Fields
     images: Images
+    shrink: Count
     models: Annotated[list[ModelName], _at_least_one(", ".join(MODELS))]
     training: dict[ModelName, Training]
 
@@ -135,3 +137,21 @@ class Prediction(Study):
             if model not in training:
                 raise ValueError(f"{model} needs an entry with the keys {', '.join(Training.model_fields)}")
         return training
+
+    def shrunk(self) -> "Prediction":
+        """Divide the sizes of the generated networks and of the models' inputs by `shrink`."""
+
+        def smaller(size: int, least: int) -> int:
+            return max(least, size // self.shrink)
+
+        def smaller_range(nodes: tuple[int, int]) -> tuple[int, int]:
+            return smaller(nodes[0], FEWEST_NODES), smaller(nodes[1], FEWEST_NODES)
+
+        by_family = {family: smaller_range(nodes) for family, nodes in self.networks.nodes_by_family.items()}
+        sizes = {"nodes": smaller_range(self.networks.nodes), "nodes_by_family": by_family}
+        sections = {
+            "networks": self.networks.model_copy(update=sizes),
+            "fields": self.fields.model_copy(update={"width": smaller(self.fields.width, 1)}),
+            "images": self.images.model_copy(update={"side": smaller(self.images.side, LEAST_IMAGE_SIDE)}),
+        }
+        return self.model_copy(update=sections | {"shrink": 1})

@@ -25,7 +25,7 @@ class Plan:
     """A method gives a job's settings, input files or digest, from the job's wildcards."""
 
     def __init__(self, config: Prediction) -> None:
-        self.config = config
+        self.config = config = config.shrunk()
         self.values = config.model_dump(mode="json")
         self.entries: dict[str, list[Entry]] = {}  # the real networks of each source
         self.splits: dict[str, str] = {}
@@ -125,16 +125,24 @@ class Plan:
         return stage_digest("prediction.predict", model_named(wildcards.model).builder)
 
     def time(self, wildcards: Wildcards) -> str:
-        return as_json(runs={task: self._runs(task_named(task).attack)["test"] for task in self.config.tasks})
+        runs = {task: self._runs(task_named(task).attack)["test"] for task in self.config.tasks}
+        return as_json(tasks=self.config.tasks, runs=runs, seed=self.config.seed)
 
     def time_code(self, wildcards: Wildcards) -> str:
         models = [model_named(name) for name in self.config.models]
         builders = [model.builder for model in models]
         encoders = [inputs_named(model.inputs).encoder for model in models]
-        return stage_digest("prediction.time", *builders, *encoders)
+        attacks = own_code(*(task_named(task).attack for task in self.config.tasks))
+        return stage_digest("prediction.time", *builders, *encoders, *attacks)
+
+    def probes(self, wildcards: Wildcards) -> list[str]:
+        """The files that hold "the probe alone", if a model takes them as its input."""
+        if not any(model_named(model).simulates for model in self.config.models):
+            return []
+        return [f"<results>/probes/{task}/{source}.arrow" for task in self.config.tasks for source in self.sources]
 
     def evaluate(self, wildcards: Wildcards) -> str:
-        return as_json(tasks=self.config.tasks, models=self.config.models, sizes=self.values["networks"])
+        return as_json(tasks=self.config.tasks, models=self.config.models, families=self.config.networks.families)
 
     def report(self, wildcards: Wildcards) -> str:
         shown = {key: self.values[key] for key in SHOWN_IN_REPORT}

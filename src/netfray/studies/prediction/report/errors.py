@@ -1,7 +1,6 @@
 """Prediction errors: the mean absolute difference at the 21 points.
 
-The functions in this folder take `answers`, a table with a row per task, test network and model. Its columns
-are task, family, network and model, and the 21-point arrays predicted, half_width, expected, single and median.
+The functions in this folder take `answers`, which are the tables of `read_answers` for all tasks.
 """
 
 import numpy as np
@@ -9,7 +8,6 @@ import pandas as pd
 
 from netfray.prediction.tasks import POINTS
 
-BASELINE = "mean_curve"
 ALL_FAMILIES = "all"
 ERRORS = {  # each is the distance between two curves
     "error_expected": ("predicted", "expected"),

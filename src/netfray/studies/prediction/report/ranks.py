@@ -6,9 +6,16 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from netfray.networks.metrics.spectra import SPECTRAL_MEASURES
+from netfray.prediction.tasks import task_named
 from netfray.studies.prediction.report.errors import ALL_FAMILIES, stacked
 
 CHANCE = "chance"
+
+
+def has_spectral_rivals(task: str) -> bool:
+    """The spectral measures claim to tell how well an undirected network holds together."""
+    measure, direction, _ = task_named(task)
+    return direction == "undirected" and measure != "controllability"
 
 
 def rank_error(estimate: ArrayLike, truth: ArrayLike) -> float:

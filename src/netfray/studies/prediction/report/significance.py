@@ -9,8 +9,8 @@ from netfray.studies.common.statistics import LEVEL, holm
 LABELS = {"expected": "error_expected", "single": "error_single"}
 
 
-def compare_models(errors: pd.DataFrame, model: str) -> pd.DataFrame:
-    """Test whether `model` is better than each rival, the same or worse, per label, task and family.
+def compare_models(errors: pd.DataFrame, pairs: list[tuple[str, str]]) -> pd.DataFrame:
+    """Test whether each pair's model is better than its rival, the same or worse, per label, task and family.
 
     Kruskal-Wallis is the paper's test. Wilcoxon's signed-rank test also uses that the models share their test
     networks. Each is corrected by Holm's method over all comparisons against one label.
@@ -19,7 +19,7 @@ def compare_models(errors: pd.DataFrame, model: str) -> pd.DataFrame:
     for label, column in LABELS.items():
         for (task, family), group in errors.groupby(["task", "family"], sort=False):
             by_model = group.pivot(index="network", columns="model", values=column)
-            for rival in group.model[group.model != model].unique():
+            for model, rival in pairs:
                 tests = _tests(by_model[model].to_numpy(), by_model[rival].to_numpy())
                 rows.append({"label": label, "task": task, "family": family, "model": model, "rival": rival} | tests)
     table = pd.DataFrame(rows)
