@@ -12,7 +12,7 @@ from netfray.reports.pages import grid
 from netfray.studies.prediction.report.equal_cost import at_equal_cost
 from netfray.studies.prediction.report.errors import over_all_families
 from netfray.studies.prediction.report.findings import findings
-from netfray.studies.prediction.report.lineup import Lineup
+from netfray.studies.prediction.report.lineup import MEAN_CURVE, Lineup
 from netfray.studies.prediction.report.names import task_title, title
 
 
@@ -37,7 +37,7 @@ def main(study: Path) -> None:
     equal_cost["cell"] = [
         f"{1000 * row.seconds:.1f} ms: {error_text(row.simulation_error)}" for row in equal_cost.itertuples()
     ]
-    print_table(grid(equal_cost, "task", "method", "cell"))
+    print_table(grid(equal_cost, "task", "method", "cell").drop(columns=MEAN_CURVE))
 
 
 if __name__ == "__main__":

@@ -70,6 +70,12 @@ def test_models_that_cannot_be_told_apart_share_a_place():
     assert places(pairs, LINEUP.intact).to_numpy().tolist() == [[2, 1, 3], [1, 1, 3]]
 
 
+def test_an_erratic_model_gains_no_place_from_its_uncertainty():
+    errors = network_errors(USUAL)
+    errors.loc[errors.model == "mine.build", "error_expected"] = [0.6, *[0] * 19]
+    assert places(compare_pairs(errors, LINEUP), LINEUP.intact).to_numpy().tolist() == [[2, 1, 2]]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "claim"),
     [

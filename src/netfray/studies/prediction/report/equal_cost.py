@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from netfray.studies.prediction.report.lineup import MEAN_CURVE
-
 SIMULATION = "simulation"
 NEGLIGIBLE_ERROR = 1e-6  # above the rounding of stored curves; an attack without ties is simulated exactly
 # Errors within this factor count as alike. The mean error of 45 timed networks is uncertain by about a tenth.
@@ -20,7 +18,7 @@ def at_equal_cost(error_by_time: pd.DataFrame) -> pd.DataFrame:
     parts = []
     for _, rows in error_by_time.groupby("task", sort=False):
         simulated = rows[rows.method == SIMULATION].sort_values("runs")
-        methods = rows[~rows.method.isin([SIMULATION, MEAN_CURVE])]
+        methods = rows[rows.method != SIMULATION]
         # A few runs cost little more than one, so noise can put their times out of order.
         log_times = np.log(simulated.seconds.cummax())
         measured = {"runs": simulated.runs, "simulation_error": simulated.error_expected.clip(NEGLIGIBLE_ERROR)}

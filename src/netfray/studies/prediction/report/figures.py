@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from netfray.networks.metrics.spectra import SPECTRAL_MEASURES
 from netfray.prediction.catalogue import MODELS
 from netfray.prediction.tasks import task_named
 from netfray.reports.plots import AXIS_NAMES, PALETTE, shortened
@@ -19,7 +18,7 @@ from netfray.studies.prediction.report.equal_cost import NEGLIGIBLE_ERROR, SIMUL
 from netfray.studies.prediction.report.errors import over_all_families
 from netfray.studies.prediction.report.lineup import MEAN_CURVE, PROBE, Lineup
 from netfray.studies.prediction.report.names import task_title, title
-from netfray.studies.prediction.report.ranks import CHANCE
+from netfray.studies.prediction.report.ranks import CHANCE, ranker_groups
 
 COLOURS = dict(zip(MODELS, PALETTE, strict=False)) | {MEAN_CURVE: "#999999", PROBE: "#6B4E3D"}
 USERS_COLOURS = [PALETTE[-1], "#882255", "#999933", "#332288"]  # after the palette's last, Paul Tol's
@@ -143,8 +142,7 @@ def _error_bars(errors: pd.DataFrame, lineup: Lineup, colours: Colours) -> Figur
 
 
 def _rank_bars(rank_errors: pd.DataFrame, lineup: Lineup, colours: Colours) -> Figure:
-    """The spectral measures see only the intact network, and so stand among the models that do."""
-    groups = [[*lineup.intact, *SPECTRAL_MEASURES], lineup.simulating, lineup.baselines]
+    groups = list(ranker_groups(lineup).values())
     tasks = over_all_families(rank_errors).groupby("task", sort=False)
     figure, axes = _panels(len(tasks), columns=2, row_inches=1.7 + 0.22 * len(lineup.methods))
     for panel, (task, rows) in zip(axes, tasks, strict=True):

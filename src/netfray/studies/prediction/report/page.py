@@ -12,6 +12,7 @@ from netfray.studies.prediction.report.findings import AGAINST_SIMULATION, findi
 from netfray.studies.prediction.report.lineup import Lineup
 from netfray.studies.prediction.report.names import GROUP_TITLES, task_title, title
 from netfray.studies.prediction.report.ranking import places
+from netfray.studies.prediction.report.ranks import ranker_groups
 
 
 def render_report(tables: dict[str, pd.DataFrame], figures: dict[str, bytes], config: dict[str, Any]) -> str:
@@ -28,6 +29,7 @@ def render_report(tables: dict[str, pd.DataFrame], figures: dict[str, bytes], co
         overall=over_all_families(tables["errors"]),
         places={model: place for models in ranked_groups for model, place in places(tables["pairs"], models).items()},
         equal_cost=at_equal_cost(tables["error_by_time"]),
+        ranker_groups=ranker_groups(lineup),
         grid=grid,
         GROUP_TITLES=GROUP_TITLES,
         AGAINST_SIMULATION=AGAINST_SIMULATION,

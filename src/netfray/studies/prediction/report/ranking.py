@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from netfray.studies.common.statistics import LEVEL, holm
-from netfray.studies.prediction.report.lineup import Lineup
+from netfray.studies.prediction.report.lineup import MEAN_CURVE, Lineup
 
 
 class Gap(NamedTuple):
@@ -46,9 +46,20 @@ def compare_pairs(errors: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
 
 
 def places(pairs: pd.DataFrame, models: list[str]) -> pd.DataFrame:
-    """Rank the models of one group, in a row per task. A place is 1 plus the number of significantly better ones."""
-    table = pd.DataFrame(1, index=pairs.task.unique(), columns=models)
-    decided = pairs[pairs.model.isin(models) & pairs.rival.isin(models) & (pairs.mark != "same")]
-    for pair in decided.itertuples():
-        table.loc[pair.task, pair.rival if pair.mark == "better" else pair.model] += 1
-    return table
+    """Rank the models of one group by their errors, in a row per task.
+
+    A model shares the place before it, unless it is significantly worse than the first model in that place.
+    """
+    rows = {}
+    for task, own in pairs.groupby("task", sort=False):
+        # Every model is compared with the mean curve, so those differences are in the order of the errors.
+        order = own[own.rival == MEAN_CURVE].set_index("model").difference[models].sort_values().index
+        decided = {frozenset([pair.model, pair.rival]) for pair in own.itertuples() if pair.mark != "same"}
+        leader = order[0]
+        place_of = {leader: 1}
+        for position, model in enumerate(order, 1):
+            if frozenset([leader, model]) in decided:
+                leader, place_of[model] = model, position
+            place_of[model] = place_of[leader]
+        rows[task] = place_of
+    return pd.DataFrame.from_dict(rows, orient="index")[models]

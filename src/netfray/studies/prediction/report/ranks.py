@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 from netfray.networks.metrics.spectra import SPECTRAL_MEASURES
 from netfray.prediction.tasks import task_named
 from netfray.studies.prediction.report.errors import ALL_FAMILIES, stacked
+from netfray.studies.prediction.report.lineup import Lineup
 
 CHANCE = "chance"
 
@@ -16,6 +17,11 @@ def has_spectral_rivals(task: str) -> bool:
     """The spectral measures claim to tell how well an undirected network holds together."""
     measure, direction, _ = task_named(task)
     return direction == "undirected" and measure != "controllability"
+
+
+def ranker_groups(lineup: Lineup) -> dict[str, list[str]]:
+    """The spectral measures see only the intact network, and so stand among the models that do."""
+    return lineup._replace(intact=[*lineup.intact, *SPECTRAL_MEASURES]).groups
 
 
 def rank_error(estimate: ArrayLike, truth: ArrayLike) -> float:
