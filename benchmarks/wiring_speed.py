@@ -1,8 +1,8 @@
 """The sparse layer, the Boolean network and the spiking integrator, timed on one core beside their peers.
 
-./run python benchmarks/wiring_speed.py [--brian PYTHON]
+./run python benchmarks/wiring_speed.py [--parts huge layer boolean spiking] [--brian PYTHON]
 
-PYTHON is an interpreter that has Brian2. SparseProp joins in if it can be imported.
+PYTHON is an interpreter that has Brian2, which the part `spiking` needs. SparseProp joins in if it can be imported.
 """
 
 import argparse
@@ -73,6 +73,7 @@ def stepper(layer, units, batch):
         optimiser.zero_grad()
         inputs.grad = None
 
+    step()  # compiles the kernels
     return step, optimiser
 
 
@@ -138,11 +139,16 @@ def spiking_network(python):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parts = ["huge", "layer", "boolean", "spiking"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--brian")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-    huge_layer()
-    sparse_layer()
-    boolean_network()
-    if arguments.brian:
+    if "huge" in arguments.parts:
+        huge_layer()
+    if "layer" in arguments.parts:
+        sparse_layer()
+    if "boolean" in arguments.parts:
+        boolean_network()
+    if "spiking" in arguments.parts and arguments.brian:
         spiking_network(arguments.brian)

@@ -30,6 +30,7 @@ def test_the_operators_pass_torchs_own_checks(layer):
     source, target = rows(2, 3, 7).requires_grad_(), rows(2, 3, 5).requires_grad_()
     torch.library.opcheck(operators.spread, (source, layer.weight, *layer.links, 5))
     torch.library.opcheck(operators.correlate, (source, target, *layer.links))
+    torch.library.opcheck(operators.spread_backward, (target, source, layer.weight, *layer.links))
 
 
 TRANSFORMS = {
@@ -38,6 +39,8 @@ TRANSFORMS = {
     "jacfwd": lambda loss: func.jacfwd(loss, (0, 1)),
     "hessian": lambda loss: func.hessian(loss, (0, 1)),
     "jacrev twice": lambda loss: func.jacrev(func.jacrev(loss, (0, 1)), (0, 1)),
+    "hessian by the weights": func.hessian,
+    "jacrev twice by the weights": lambda loss: func.jacrev(func.jacrev(loss)),
     "vmap": lambda loss: func.vmap(loss, (None, 1)),
     "gradient per sample": lambda loss: func.vmap(func.grad(loss), (None, 0)),
     "gradient of vmap": lambda loss: func.grad(lambda *leaves: func.vmap(loss, (None, 0))(*leaves).sum()),

@@ -1,4 +1,4 @@
-"""The two kernels of a sparse layer, which work on LANES samples at a time.
+"""The kernels of a sparse layer, which work on LANES samples at a time.
 
 The kernels transpose LANES rows into a tile, a (units, LANES) array in which one unit's values for all of those samples
 are one vector. A link then costs a few vector instructions, and the tile stays in the cache. Numba does not keep such
@@ -138,16 +138,21 @@ def _unpack(tile: np.ndarray, rows: np.ndarray) -> None:
 def _spread_tile(
     weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, at_tails: np.ndarray, at_heads: np.ndarray
 ) -> None:
-    """For each link, add its weight times the vector at its tail to the vector at its head."""
+    """Fill `at_heads`: each link adds its weight times the vector at its tail to the vector at its head.
+
+    A run of links into one head is summed in registers, in two totals so that no addition waits for the one before.
+    """
+    at_heads[:] = 0
+    zeros = _load(at_heads, 0)
     link = 0
     while link < len(weights):
-        # A run of links into one head is summed in registers. An unsigned index spares numba's test for a negative one.
         head = heads[link]
-        total = _load(at_heads, head)
-        while link < len(weights) and heads[np.uint64(link)] == head:
-            total = _add_scaled(total, _load(at_tails, tails[np.uint64(link)]), weights[np.uint64(link)])
+        total, other_total = _load(at_heads, head), zeros
+        while link < len(weights) and heads[np.uint64(link)] == head:  # unsigned, or numba tests for a negative index
+            added = _add_scaled(total, _load(at_tails, tails[np.uint64(link)]), weights[np.uint64(link)])
+            total, other_total = other_total, added
             link += 1
-        _store(at_heads, head, total)
+        _store(at_heads, head, _add_scaled(total, other_total, 1))
 
 
 @kernel
@@ -156,7 +161,6 @@ def spread(weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, source: np
     at_tails, at_heads = _new_tile(source), _new_tile(target)
     for first in range(0, len(source), LANES):
         _pack(source[first : first + LANES], at_tails)
-        at_heads[:] = 0
         _spread_tile(weights, tails, heads, at_tails, at_heads)
         _unpack(at_heads, target[first : first + LANES])
 
@@ -171,6 +175,30 @@ def correlate(tails: np.ndarray, heads: np.ndarray, source: np.ndarray, target: 
         _pack(target[first : first + LANES], at_heads)
         for link in range(len(sums)):
             sums[link] += _dot(_load(at_tails, tails[link]), _load(at_heads, heads[link]))
+    return sums
+
+
+@kernel
+def spread_backward(
+    weights: np.ndarray,
+    tails: np.ndarray,
+    heads: np.ndarray,
+    source: np.ndarray,
+    gradient: np.ndarray,
+    by_source: np.ndarray,
+) -> np.ndarray:
+    """In one pass over the links, spread `gradient` back into `by_source` and return its correlation with `source`."""
+    sums = np.zeros(len(tails), source.dtype)
+    at_tails, at_heads, sent_back = _new_tile(source), _new_tile(gradient), _new_tile(by_source)
+    for first in range(0, len(source), LANES):
+        _pack(source[first : first + LANES], at_tails)
+        _pack(gradient[first : first + LANES], at_heads)
+        sent_back[:] = 0
+        for link in range(len(sums)):
+            tail, weight, at_head = tails[link], weights[link], _load(at_heads, heads[link])
+            sums[link] += _dot(_load(at_tails, tail), at_head)
+            _store(sent_back, tail, _add_scaled(_load(sent_back, tail), at_head, weight))
+        _unpack(sent_back, by_source[first : first + LANES])
     return sums
 
 
