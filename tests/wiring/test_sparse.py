@@ -91,11 +91,11 @@ def test_evolving_moves_the_weights_nearest_zero_on_each_side(zeta, epsilon):
     assert {place: after[place] for place in after if after[place]} == {place: before[place] for place in kept}
 
 
-def test_links_that_stayed_at_zero_move_besides_the_weakest_of_each_sign():
-    layer = SparseLinear(100, 100, links=[(unit, unit) for unit in range(8)])
-    layer.weight.data = torch.tensor([0.0, 0, 0, 0, 1, 2, -1, -2])
+def test_links_that_stayed_at_zero_move_in_place_of_trained_ones():
+    layer = SparseLinear(100, 100, links=[(unit, unit) for unit in range(6)])
+    layer.weight.data = torch.tensor([0.0, 0, 1, 2, -1, -2])
     layer.evolve(0.5)
-    assert {place: weight for place, weight in places(layer).items() if place[0] == place[1]} == {(5, 5): 2, (7, 7): -2}
+    assert sorted(layer.weight.tolist()) == [-2, 0, 0, 0, 1, 2]
 
 
 def test_new_links_can_start_with_random_weights():

@@ -94,8 +94,8 @@ class SparseLinear(nn.Module):
     def evolve(self, zeta: float = 0.3, optimiser: Optimizer | None = None, *, regrowth_sd: float = 0) -> None:
         """Move the share `zeta` of the positive and of the negative weights, those nearest zero, to random free places.
 
-        Links whose weight is exactly zero move too. New weights are normal with the standard deviation `regrowth_sd`,
-        and so zero by default. The links change their order, so pass the optimiser if it has a state.
+        The new weights are zero, or normal with the standard deviation `regrowth_sd`. The links change their order, so
+        pass the optimiser if it has a state.
         """
         if not 0 <= zeta <= 1:
             raise InputError(f"zeta must be from 0 to 1, not {zeta}")
@@ -103,8 +103,6 @@ class SparseLinear(nn.Module):
             raise InputError(f"regrowth_sd must be finite and at least 0, not {regrowth_sd}")
         if not self.weight.isfinite().all():
             raise FloatingPointError(f"{self} has NaN or infinite weights and cannot evolve; lower the learning rate")
-        if zeta == 0:
-            return
         kept = _strongest_of_each_sign(self.weight.double().cpu().numpy(), zeta)
         pairs = self._add_random_links(self.links.cpu().numpy().T[kept], len(self.weight))
         order = _order_by_output(pairs)
@@ -172,9 +170,13 @@ def _order_by_output(pairs: np.ndarray) -> np.ndarray:
 
 
 def _strongest_of_each_sign(weights: np.ndarray, zeta: float) -> np.ndarray:
-    """The links that stay when the zeros go, and the share `zeta` of the positive and of the negative weights."""
+    """The links that stay when the share `zeta` of the positive weights and of the negative weights go.
+
+    A new link at a dead ReLU stays at zero, and counts as positive. The authors' Keras code moves such links in
+    addition to `zeta`; with ReLU, that wears a very sparse layer away until the model only guesses.
+    """
     kept = []
-    for links in (np.flatnonzero(weights > 0), np.flatnonzero(weights < 0)):
+    for links in (np.flatnonzero(weights >= 0), np.flatnonzero(weights < 0)):
         weakest_first = links[np.argsort(abs(weights[links]))]
         kept.append(weakest_first[round(zeta * len(links)) :])
     return np.concatenate(kept)
@@ -193,7 +195,7 @@ def between_epochs(
     """Make the `before_epoch` with which `fit` evolves a model."""
 
     def evolve_after_first_epoch(epochs_done: int) -> None:
-        if epochs_done > 0:
+        if epochs_done > 0 and zeta != 0:
             evolve(model, zeta, optimiser, regrowth_sd=regrowth_sd)
 
     return evolve_after_first_epoch
