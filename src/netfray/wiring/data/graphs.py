@@ -1,9 +1,10 @@
 """A network whose nodes have features and classes."""
 
 import math
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -41,11 +42,20 @@ class NodeData(NamedTuple):
         return [np.where(np.isin(np.arange(nodes), part), self.labels, -1) for part in parts]
 
 
-def read_graph(path: str | PathLike[str], **options: Any) -> NodeData:
+def read_graph(
+    path: str | PathLike[str],
+    *,
+    target: str | None = None,
+    drop: Sequence[str] = (),
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    network: str | None = None,
+) -> NodeData:
     """Read an npz archive, a table of nodes with the option `network`, or `synthetic:graph`. See `Options`."""
     if path == "synthetic:graph":
         return _communities()
-    chosen = Options(**options)
+    chosen = Options(target, drop, delimiter, decimal, encoding, network=network)
     with reading(path) as file:
         data = _from_archive(Archive(file)) if file.suffix.lower() == ".npz" else _from_table(file, chosen)
         _check(data)

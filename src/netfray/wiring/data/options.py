@@ -18,7 +18,7 @@ MAX_VALUES = 1_000_000_000  # in a data set, which is held in memory: 4 GB in fl
 
 
 class Options(NamedTuple):
-    """Each is a keyword of the readers, and a key of a data set in the config. Columns are names, or numbers from 1."""
+    """Each is a keyword of some reader, and a key of a data set in the config. Columns are names, or numbers from 1."""
 
     target: str | None = None  # the column of the labels, or the one to forecast
     drop: Sequence[str] = ()  # the columns to leave out

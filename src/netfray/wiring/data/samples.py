@@ -1,10 +1,10 @@
 """Labelled rows or images, and their split into training and test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from skimage import color, data, util
@@ -86,12 +86,24 @@ def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray
     return np.argsort(places, kind="stable")
 
 
-def read_samples(path: str | PathLike[str], **options: Any) -> Samples:
+def read_samples(
+    path: str | PathLike[str],
+    *,
+    target: str | None = None,
+    drop: Sequence[str] = (),
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    shape: Sequence[int] | None = None,
+    side: int | None = None,
+    train_rows: int | None = None,
+    test_rows: int | None = None,
+) -> Samples:
     """Read a table, an npz archive, a folder of images or of MNIST's or CIFAR's files, or `bundled:NAME`.
 
-    The keywords are the fields of `Options`.
+    `Options` describes the keywords.
     """
-    chosen = Options(**options)
+    chosen = Options(target, drop, delimiter, decimal, encoding, shape, side, train_rows, test_rows)
     with reading(path) as place:
         parts = [_checked(inputs, labels, chosen) for inputs, labels in _read_parts(place, chosen)]
         if len({inputs.shape[1:] for inputs, _ in parts}) > 1:

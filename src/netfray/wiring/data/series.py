@@ -1,8 +1,9 @@
 """Time series, as evenly spaced rows in which a gap is NaN."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,27 @@ class Series(NamedTuple):
     target: str  # the column to forecast
 
 
-def read_series(path: str | PathLike[str], **options: Any) -> Series:
+def read_series(
+    path: str | PathLike[str],
+    *,
+    target: str | None = None,
+    drop: Sequence[str] = (),
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    time: str | None = None,
+    time_format: str | None = None,
+    step: str | None = None,
+    angles: Sequence[str] = (),
+) -> Series:
     """Read a table, or `synthetic:wind`. Without a column of times, the rows count as evenly spaced. See `Options`."""
     if path == "synthetic:wind":
         return _wind()
+    options = Options(
+        target, drop, delimiter, decimal, encoding, time=time, time_format=time_format, step=step, angles=angles
+    )
     with reading(path) as file:
-        return _from_table(file, Options(**options))
+        return _from_table(file, options)
 
 
 def _from_table(file: Path, options: Options) -> Series:

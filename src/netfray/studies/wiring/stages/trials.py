@@ -1,5 +1,6 @@
 """One wiring system on all its topologies and seeds. Each topology and seed is one MLflow run."""
 
+import inspect
 import json
 from pathlib import Path
 from pkgutil import resolve_name
@@ -63,10 +64,17 @@ def _with_inputs_read(design: dict[str, Any], reader: str | None) -> dict[str, A
     keywords = dict(design)
     for key in DATA_KEYS:
         if reader and design.get(key):
-            keywords[key] = resolve_name(reader)(**design[key])
+            keywords[key] = _read_data(reader, design[key])
     if "networks" in design:
         keywords["networks"] = {entry["path"]: read(**entry) for entry in design["networks"]}
     return keywords
+
+
+def _read_data(reader: str, entry: dict[str, Any]) -> Any:
+    """An entry may hold options for another kind of data, which this reader does not take."""
+    read_data = resolve_name(reader)
+    accepted = inspect.signature(read_data).parameters
+    return read_data(**{keyword: value for keyword, value in entry.items() if keyword in accepted})
 
 
 def _flattened(design: dict[str, Any]) -> dict[str, Any]:
