@@ -11,7 +11,7 @@ import netfray
 from netfray.prediction import gin, lfr_cnn, patchy_san, pcr
 from netfray.prediction.graphs import edge_array
 from netfray.prediction.labels import label_orders, simulate_labels
-from netfray.prediction.tasks import FINE_POINTS, TASKS, point_steps
+from netfray.prediction.tasks import FINE_POINTS, point_steps, task_named
 
 
 @pytest.mark.parametrize(("module", "count"), [(lfr_cnn, 6_035_285), (patchy_san, 507_245)])
@@ -63,14 +63,14 @@ def test_the_points_are_the_authors():
 
 def test_labels_on_a_star_are_the_closed_form_and_the_median_is_the_likelier_branch():
     star, left = from_networkx(nx.star_graph(39)), np.arange(40, 0, -1)
-    labels = simulate_labels(star, TASKS["connectivity-undirected-random"], 4000, seed=1)
+    labels = simulate_labels(star, task_named("connectivity-undirected-random"), 4000, seed=1)
     assert labels.expected == pytest.approx(left / 40 + (1 - left / 40) / left, abs=0.03)
     assert np.all((labels.single == 1) | (labels.single == 1 / left))
     assert (labels.median[5], labels.median[15]) == (1, 1 / 11)
 
 
 def test_stored_orders_give_the_same_labels():
-    net, task = netfray.generate("rh", 60, 2, directed=True), TASKS["controllability-directed-betweenness"]
+    net, task = netfray.generate("rh", 60, 2, directed=True), task_named("controllability-directed-betweenness")
     stored = simulate_labels(net, task, 5, seed=1, orders=label_orders(net, "betweenness", 5, seed=1))
     np.testing.assert_array_equal(np.concatenate(stored), np.concatenate(simulate_labels(net, task, 5, seed=1)))
 

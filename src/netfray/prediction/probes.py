@@ -27,8 +27,8 @@ RUNS = {
     "degree": {"connectivity": 128, "controllability": 32},
     "betweenness": {"connectivity": 16, "controllability": 12},
 }
-# Any other costly attack gets one run in this many batches: at 100 nodes, a tenth of the work of an exact one.
-BATCHES = 10
+# Any other costly attack gets one run in this many batches. With 10, the probe of closeness was off by 0.1.
+BATCHES = 50
 # Undirected controllability costs more for each run: it gets few runs of a matching, and fewer exact ones.
 MATCHING_RUNS, EXACT_RUNS = 12, 1
 # A wider mean gap between the two means that an eigenvalue other than 0 leads, which a matching does not follow.
