@@ -47,7 +47,8 @@ images:
 
 shrink: 1 # divides networks.nodes, fields.width and images.side, for a quicker study of the same design
 
-# Models that simulate are ranked apart. The first of each kind is also tested family by family against the others. Your own is MODULE:FUNCTION; see docs/extending.md.
+# Models that simulate are ranked apart. The first of each kind is also tested family by family against the others.
+# Your own is MODULE:FUNCTION; see docs/extending.md.
 models: [lfr_cnn, patchy_san, pcr, gin, structure_net]
 
 # The learning rate decays to zero over `epochs`. Training stops after `patience` epochs without progress.

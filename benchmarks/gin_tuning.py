@@ -18,7 +18,7 @@ from netfray.learning.devices import claimed_device
 from netfray.learning.training import Schedule, fit
 from netfray.prediction import gin
 from netfray.prediction.predictor import Design, Predictor
-from netfray.prediction.tasks import POINTS, TASKS
+from netfray.prediction.tasks import POINTS, task_named
 from netfray.studies.prediction.splits import Split
 
 GRID = [
@@ -30,7 +30,7 @@ GRID = [
 def validation_error(results, task, epochs, settings):
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    inputs = sorted((results / "graphs" / TASKS[task].direction).glob("*.arrow"))
+    inputs = sorted((results / "graphs" / task_named(task).direction).glob("*.arrow"))
     curves = [results / "curves" / task / f"{path.stem}.parquet" for path in inputs]
     train, validation = (Split(inputs, curves, split, POINTS) for split in ("train", "validation"))
     predictor = Predictor(Design("gin", task, (), {}, {}))
@@ -47,7 +47,7 @@ def validation_error(results, task, epochs, settings):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", help="such as connectivity-undirected-degree")
     parser.add_argument("--epochs", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()

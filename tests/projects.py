@@ -20,16 +20,19 @@ from netfray.studies.config import Config
 
 ROOT = Path(__file__).parents[1]
 # These start a job and show its progress.
-RUNNER = {"netfray.studies.__main__", "netfray.progress", "netfray.progress_display"}
+RUNNER = {"netfray.studies.common.job", "netfray.studies.common.launcher", "netfray.progress", "netfray.progress_display"}
 # Every Python that starts in a watched project notes its connections, and what it unpickles on netfray's behalf.
+# The one connection that is expected hands a job to the launcher, through a socket file.
 WATCHER = """
-import sys, traceback
+import os, sys, traceback
 
 def note(text):
     with open({notes!r}, "a") as file:
         print(text, file=file)
 
 def hook(event, arguments):
+    if event == "socket.connect" and arguments[1] == os.environ.get("NETFRAY_LAUNCHER"):
+        return
     if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
         note(f"{{event}} {{arguments}}")
     elif event == "pickle.find_class":
@@ -60,13 +63,16 @@ def called(code, offset):
         with open("digested.txt", "a") as notes:
             notes.write(json.dumps([arguments["starts"], arguments["unused"]]) + "\\n")
         return None
-    if "netfray.studies" not in sys.orig_argv:
+    if "netfray.studies.common.launcher" not in sys.orig_argv:
         return sys.monitoring.DISABLE
     if "/stages/" in file and code.co_qualname == "run":
-        stage[:] = sys.argv[1:2]
+        study, _, name = file.removesuffix(".py").split("/")[-3:]
+        stage[:] = [f"{study}.{name}"]
+    if not stage:  # the launcher itself, which must leave every function watched for its jobs
+        return None
     callers = [frame.f_code for frame, _ in traceback.walk_stack(sys._getframe(1))]
-    is_importing = any(caller.co_name == "<module>" and "__main__" not in caller.co_filename for caller in callers)
-    if stage and not is_importing and not any("formats/reading.py" in caller.co_filename for caller in callers):
+    is_importing = any(caller.co_name == "<module>" and "launcher" not in caller.co_filename for caller in callers)
+    if not is_importing and not any("formats/reading.py" in caller.co_filename for caller in callers):
         module = "netfray." + file.rpartition("/netfray/")[2].removesuffix(".py").removesuffix("/__init__")
         with open("called.txt", "a") as notes:
             print(*stage, module.replace("/", "."), definition_of(code), file=notes)
