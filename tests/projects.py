@@ -20,7 +20,12 @@ from netfray.studies.config import Config
 
 ROOT = Path(__file__).parents[1]
 # These start a job and show its progress.
-RUNNER = {"netfray.studies.common.job", "netfray.studies.common.launcher", "netfray.progress", "netfray.progress_display"}
+RUNNER = {
+    "netfray.studies.common.job",
+    "netfray.studies.common.launcher",
+    "netfray.progress",
+    "netfray.progress_display",
+}
 # Every Python that starts in a watched project notes its connections, and what it unpickles on netfray's behalf.
 # The one connection that is expected hands a job to the launcher, through a socket file.
 WATCHER = """
@@ -139,7 +144,7 @@ class Project:
         """The project's own copy of the package, which its workflow then uses."""
         package = self.folder / "src/netfray"
         if not package.exists():
-            shutil.copytree(ROOT / "src/netfray", package, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / "src/netfray", package, ignore=shutil.ignore_patterns("*.nbi", "*.nbc"))
         return package
 
     def redefine(self, file, *names):

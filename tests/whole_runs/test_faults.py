@@ -73,8 +73,11 @@ def test_after_a_kill_in_each_stage_the_results_are_those_of_an_unbroken_run(unb
         with suppress(ProcessLookupError):
             os.killpg(workflow.pid, signal.SIGKILL)
         workflow.wait()
+        if killed:
+            shutil.rmtree(tmp_path / ".snakemake/locks")  # which is all that --unlock does, and quicker
+        else:
+            project.snakemake("--unlock")
         killed |= fresh
-        project.snakemake("--unlock")
     project.snakemake(*TARGETS)
     assert results(project) == results(unbroken)
     assert "resuming after epoch" in (project.results / f"logs/train_model/{TASK}-patchy_san.log").read_text()

@@ -96,6 +96,8 @@ def test_a_job_ends_when_its_command_is_killed(tmp_path):
     project = project_of(tmp_path, "mine:waiting")
     workflow = project.start("networks")
     job = running_job(project)
-    [command] = [each for each in psutil.Process(workflow.pid).children(True) if "prediction.generate" in each.cmdline()]
+    [command] = [
+        each for each in psutil.Process(workflow.pid).children(True) if "prediction.generate" in each.cmdline()
+    ]
     command.kill()
     assert workflow.wait(60) != 0 and not job.is_running()

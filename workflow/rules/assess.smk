@@ -51,7 +51,7 @@ rule compare_groups:
         mem_mb=2000,
     params:
         settings=assess_plan.compare,
-        code=stage_digest("assess.compare"),
+        code=code_of("assess.compare"),
     shell:
         "{STAGE} assess.compare --log {log:q} --settings {params.settings:q}"
         " --records {input.records:q} --folder {output.tables:q} --page {output.page:q} {TRACKING}"

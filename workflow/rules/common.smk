@@ -13,7 +13,7 @@ from netfray.networks.generators import FAMILIES
 from netfray.studies.config import Config
 from netfray.studies.common.console import show_only_progress_and_failures
 from netfray.studies.common.launcher import start_launcher
-from netfray.studies.common.plan import stage_digest
+from netfray.studies.common.plan import code_of
 from netfray.studies.common.spelling import as_typed
 from netfray.studies.prediction.plan import Plan
 from netfray.studies.prediction.trial import try_own_code

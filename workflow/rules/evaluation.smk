@@ -79,7 +79,7 @@ rule evaluate_models:
         mem_mb=2000,
     params:
         settings=plan.evaluate,
-        code=stage_digest("prediction.evaluate"),
+        code=code_of("prediction.evaluate"),
     shell:
         "{STAGE} prediction.evaluate --log {log:q} --settings {params.settings:q}"
         " --curves {input.curves:q} --metrics {input.metrics:q} --predictions {input.predictions:q}"

@@ -39,7 +39,7 @@ rule profile_subject:
         mem_mb=2000,
     params:
         settings=keynodes_plan.profile,
-        code=stage_digest("keynodes.profile"),
+        code=code_of("keynodes.profile"),
     shell:
         "{STAGE} keynodes.profile --log {log:q} --settings {params.settings:q}"
         " --network {input.network:q} --record {output.record:q}"
@@ -58,7 +58,7 @@ rule draw_look_alikes:
         mem_mb=2000,
     params:
         settings=keynodes_plan.draw,
-        code=stage_digest("keynodes.draw"),
+        code=code_of("keynodes.draw"),
     shell:
         "{STAGE} keynodes.draw --log {log:q} --settings {params.settings:q}"
         " --original {input.original:q} --networks {output.networks:q} --record {output.record:q}"
@@ -76,7 +76,7 @@ rule train_ranker:
         mem_mb=2000,
     params:
         settings=keynodes_plan.train,
-        code=stage_digest("keynodes.train"),
+        code=code_of("keynodes.train"),
     shell:
         "{STAGE} keynodes.train --log {log:q} --settings {params.settings:q}"
         " --networks {input.networks:q} --weights {output.weights:q} {TRACKING}"
@@ -98,7 +98,7 @@ rule rank_nodes:
     params:
         settings=keynodes_plan.rank,
         shipped=keynodes_plan.shipped_ranker,
-        code=stage_digest("keynodes.rank"),
+        code=code_of("keynodes.rank"),
     shell:
         "{STAGE} keynodes.rank --log {log:q} --settings {params.settings:q}"
         " --network {input.network:q} --roles {input.roles:q} --own {input.own:q} --generic {input.generic:q}"
@@ -120,7 +120,7 @@ rule search_nodes:
         mem_mb=2000,
     params:
         settings=keynodes_plan.search,
-        code=stage_digest("keynodes.search"),
+        code=code_of("keynodes.search"),
     shell:
         "{STAGE} keynodes.search --log {log:q} --settings {params.settings:q}"
         " --network {input.network:q} --roles {input.roles:q} --ranked {input.ranked:q} --orders {output.orders:q}"
@@ -144,7 +144,7 @@ rule compare_orders:
         mem_mb=2000,
     params:
         settings=keynodes_plan.search,
-        code=stage_digest("keynodes.report"),
+        code=code_of("keynodes.report"),
     shell:
         "{STAGE} keynodes.report --log {log:q} --settings {params.settings:q}"
         " --networks {input.networks:q} --roles {input.roles:q} --profiles {input.profiles:q} --recipes {input.recipes:q}"

@@ -12,6 +12,6 @@ rule measure_networks:
     resources:
         mem_mb=2000,
     params:
-        code=stage_digest("prediction.measure"),
+        code=code_of("prediction.measure"),
     shell:
         "{STAGE} prediction.measure --log {log:q} --networks {input.networks:q} --metrics {output.metrics:q}"

@@ -14,7 +14,7 @@ rule write_report:
         mem_mb=1000,
     params:
         settings=plan.report,
-        code=stage_digest("prediction.report"),
+        code=code_of("prediction.report"),
     shell:
         "{STAGE} prediction.report --log {log:q} --settings {params.settings:q}"
         " --tables {input.tables:q} --figures {input.figures:q} --page {output.page:q} {TRACKING}"

@@ -37,7 +37,7 @@ rule write_wiring_report:
         mem_mb=2000,
     params:
         settings=wiring_plan.report,
-        code=stage_digest("wiring.report"),
+        code=code_of("wiring.report"),
     shell:
         "{STAGE} wiring.report --log {log:q} --settings {params.settings:q}"
         " --results {input.results:q} --tables {output.tables:q} --figures {output.figures:q} --page {output.page:q}"

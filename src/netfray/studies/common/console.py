@@ -9,7 +9,8 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 SECONDS_BETWEEN_UPDATES = 5
 ABOUT_EVERY_JOB = [LogEvent.JOB_INFO, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED]
-ROUTINE = ("Select jobs to execute", "Job rate limit reached")
+# The last repeats a failed job's whole command, after the job has given its cause.
+HIDDEN_OPENINGS = ("Select jobs to execute", "Job rate limit reached", "RuleException:\nCalledProcessError")
 
 
 def show_only_progress_and_failures(snakemake_logger: logging.Logger) -> None:
@@ -22,7 +23,6 @@ class _Brief(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         self.last_update = -math.inf
-        self.failed_jobs: set[int] = set()
 
     def filter(self, record: logging.LogRecord) -> bool | logging.LogRecord:
         fields = vars(record)
@@ -30,8 +30,8 @@ class _Brief(logging.Filter):
         if event == LogEvent.PROGRESS:
             return self._is_due() or fields["done"] == fields["total"]
         if event == LogEvent.JOB_ERROR:
-            return self._failure(record)
-        return event not in ABOUT_EVERY_JOB and not str(record.msg).startswith(ROUTINE)
+            return _in_one_line(record)
+        return event not in ABOUT_EVERY_JOB and not str(record.msg).startswith(HIDDEN_OPENINGS)
 
     def _is_due(self) -> bool:
         if time.monotonic() < self.last_update + SECONDS_BETWEEN_UPDATES:
@@ -39,8 +39,13 @@ class _Brief(logging.Filter):
         self.last_update = time.monotonic()
         return True
 
-    def _failure(self, record: logging.LogRecord) -> logging.LogRecord:
-        fields = vars(record)
-        brief = copy(record)
-        vars(brief).update(event=None, msg=f"Error in rule {fields['rule_name']}; see {', '.join(fields['log'])}")
-        return brief
+
+def _in_one_line(failure: logging.LogRecord) -> logging.LogRecord:
+    """Name the rule and its logs, which on a cluster include the scheduler's. The log file keeps the original."""
+    brief = copy(failure)
+    fields = vars(brief)
+    text = f"Error in rule {fields['rule_name']}; see {', '.join(fields['log'])}"
+    if fields["rule_msg"]:  # a cluster's word on it, such as that the time ran out
+        text += f" ({fields['rule_msg'].strip()})"
+    fields.update(event=None, msg=text)
+    return brief

@@ -19,7 +19,7 @@ def code_digest(starts: Iterable[str], unused: Collection[str] = (), source: Sou
     """
     definitions = sorted(source.reached_from(starts, unused))
     code = [(definition, source.text(definition)) for definition in definitions]
-    files = sorted({source.file_of(definition.module) for definition in definitions})
+    files = sorted(map(source.file_of, {definition.module for definition in definitions}))
     templates = [template for file in files for template in sorted(file.parent.glob(f"{file.stem}.*.jinja"))]
     return files_digest(templates, salt=repr(code))
 

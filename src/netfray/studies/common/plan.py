@@ -8,7 +8,7 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -55,6 +55,11 @@ def stage_digest(stage: str, *named_code: str, reads_files: bool = False) -> str
     ours = [name for name in named_code if name.startswith("netfray.")]
     digest = code_digest([stage_function(stage), *ours], unused=[] if reads_files else READERS)
     return " ".join([digest, *(own_digest(name) for name in named_code if name not in ours)])
+
+
+def code_of(stage: str) -> Callable[[object], str]:
+    """`stage_digest` as a rule's parameter. Snakemake calls it only if the rule has a job, which spares the others."""
+    return lambda wildcards: stage_digest(stage)
 
 
 def users_files(entries: Iterable[Entry]) -> list[str]:

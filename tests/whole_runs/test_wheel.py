@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,10 +11,25 @@ import zipfile
 
 import pytest
 import yaml
+from numba.core.caching import UserWideCacheLocator
 from projects import ROOT
 
 # Root would write wherever it likes.
-AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+COMPILED_ANEW = "prediction"  # the folder whose kernels the installation must compile and store by itself
+
+
+def lend_kernels(package, cache):
+    """Fill the user's cache with what the other tests have compiled, which is why this file sorts after theirs."""
+    for source in (ROOT / "src/netfray").rglob("*.py"):
+        copy = package / source.relative_to(ROOT / "src/netfray")
+        kernels = list(source.parent.glob(f"__pycache__/{source.stem}.*.nb[ic]"))
+        if kernels and copy.parent != package / COMPILED_ANEW:
+            shutil.copystat(source, copy)  # numba goes by the date
+            folder = cache / UserWideCacheLocator.get_suitable_cache_subpath(str(copy))
+            folder.mkdir(parents=True, exist_ok=True)
+            for file in kernels:
+                shutil.copy(file, folder)
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +41,7 @@ def installed(tmp_path_factory):
         [sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", home / "the env"], check=True
     )
     subprocess.run([python, "-m", "pip", "install", "-q", "--no-deps", "-I", *home.glob("*.whl")], check=True)
+    lend_kernels(next(home.glob("the env/lib/*/site-packages/netfray")), home / ".cache/numba")
     subprocess.run(["chmod", "-R", "a-w", home / "the env"], check=True)
     (home / "work").mkdir()
     yield home
@@ -42,7 +59,8 @@ def netfray(home, *arguments):
 def test_the_smoke_study_runs(installed):
     netfray(installed, "run", "--cores", "8", "--configfile", "workflow/configs/smoke.yaml")
     assert "structure_net" in (installed / "work/results/smoke/report.html").read_text()
-    assert list((installed / ".cache/numba").rglob("*.nbi")) and not list((installed / "the env").rglob("*.nbi"))
+    assert list(installed.glob(f".cache/numba/{COMPILED_ANEW}_*/fields.*.nbi"))
+    assert not list((installed / "the env").rglob("*.nbi"))
     assert "write_report" not in netfray(installed, "run", "keynodes", "wiring", "--dry-run", "--cores", "1")
 
 
@@ -67,7 +85,7 @@ def test_the_wheel_holds_every_file_of_the_package(installed):
 
 def test_the_environment_installs_every_dependency_of_the_wheel():
     def names(requirements):
-        return {re.match(r"[\w-]+", it)[0].replace("pytorch", "torch").removesuffix("-base") for it in requirements}
+        return {re.match(r"[\w-]+", line)[0].replace("pytorch", "torch").removesuffix("-base") for line in requirements}
 
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
