@@ -61,7 +61,7 @@ def best_model(errors: pd.DataFrame, pairs: pd.DataFrame, models: list[str], gro
         headline = f"Of {group}, {listed(claims)}."
     else:
         headline = f"Of {group}, none is significantly better than all the others."
-    return Finding(headline, [f"Their mean errors are {_errors_listed(_mean_errors(errors)[models])}."])
+    return Finding(headline, [f"The mean error is {_errors_listed(_mean_errors(errors)[models])}."])
 
 
 def against_mean_curve(errors: pd.DataFrame, pairs: pd.DataFrame) -> Finding:
@@ -97,8 +97,8 @@ def against_probe(errors: pd.DataFrame, pairs: pd.DataFrame, model: str) -> Find
     return Finding(
         f"{title(model)} beats the probe alone {_on_tasks(marks.mark == 'better')}.",
         [
-            "The probe is the rough simulation that it starts from, which is why it is ranked apart.",
-            f"Their mean errors are {means[model]:.4f} and {means[PROBE]:.4f}.",
+            "It is ranked apart, since it starts from a rough simulation, the probe.",
+            f"Learning takes the mean error from {means[PROBE]:.4f} to {means[model]:.4f}.",
             *_verdicts(marks, {"worse": "worse than the probe"}),
         ],
     )
@@ -143,9 +143,11 @@ def on_real_networks(errors: pd.DataFrame, lineup: Lineup) -> Finding:
         headline = f"On {networks}, the mean curve is as good as {listed(behind)}, or better."
     else:
         headline = f"On {networks}, every model has a lower error than the mean curve."
-    sentences = [f"The mean errors are {_errors_listed(means[[*lineup.intact, MEAN_CURVE]])}."]
+    sentences = [f"The mean curve's error is {means[MEAN_CURVE]:.4f}."]
+    if lineup.intact:
+        sentences.append(f"From the intact network alone, the error is {_errors_listed(means[lineup.intact])}.")
     if lineup.simulating:
-        sentences.append(f"With simulated runs, they are {_errors_listed(means[[*lineup.simulating, PROBE]])}.")
+        sentences.append(f"With simulated runs, it is {_errors_listed(means[[*lineup.simulating, PROBE]])}.")
     covered = errors.groupby("model").coverage.mean()[lineup.models]
     return Finding(headline, [*sentences, f"A model's intervals hold {_range_of(covered)} of the points there."])
 
@@ -155,8 +157,7 @@ def _mean_errors(errors: pd.DataFrame) -> pd.Series:
 
 
 def _errors_listed(errors: pd.Series) -> str:
-    names = {method: title(method) for method in errors.index} | {MEAN_CURVE: "the mean curve"}
-    return listed([f"{error:.4f} for {names[method]}" for method, error in errors.sort_values().items()])
+    return listed([f"{error:.4f} for {title(method)}" for method, error in errors.sort_values().items()])
 
 
 def _range_of(shares: pd.Series) -> str:
