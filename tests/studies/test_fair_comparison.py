@@ -93,6 +93,7 @@ def test_the_crown_goes_to_a_clear_winner_among_the_models_that_do_not_simulate(
     finding = findings.best_model(*compared(USUAL | first, USUAL | second), LINEUP.intact, "these")
     assert finding.headline == f"Of these, {claim}."
     assert "structure_net" not in str(finding)
+    assert ("no clear winner" in str(finding)) == (claim == "GIN is the best on 1 of the 2 tasks")
 
 
 def test_models_that_do_not_beat_the_mean_curve_are_named():
@@ -142,7 +143,10 @@ def test_intervals_that_fall_short_are_said_to(coverage, claim):
     assert claim in findings.coverage(network_errors(USUAL, coverage=coverage)).headline
 
 
-@pytest.mark.parametrize(("gin", "gap", "claim"), [(1, 2, "GIN has"), (2, 1, "spectral gap has"), (9, 9, "nothing")])
+@pytest.mark.parametrize(
+    ("gin", "gap", "claim"),
+    [(1, 2, "GIN ranks"), (2, 1, "spectral gap ranks"), (1, 1.01, "equally"), (9, 9, "nothing")],
+)
 def test_the_best_ranker_sees_only_the_intact_network(gin, gap, claim):
     errors = dict.fromkeys([*LINEUP.intact, *SPECTRAL_MEASURES], 10) | {"structure_net": 0, "probe": 0, "chance": 8}
     table = pd.DataFrame((errors | {"gin": gin, "spectral_gap": gap}).items(), columns=["ranker", "rank_error"])

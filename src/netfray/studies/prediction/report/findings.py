@@ -61,7 +61,10 @@ def best_model(errors: pd.DataFrame, pairs: pd.DataFrame, models: list[str], gro
         headline = f"Of {group}, {listed(claims)}."
     else:
         headline = f"Of {group}, none is significantly better than all the others."
-    return Finding(headline, [f"The mean error is {_errors_listed(_mean_errors(errors)[models])}."])
+    sentences = [f"The mean error is {_errors_listed(_mean_errors(errors)[models])}."]
+    if wins and not pd.DataFrame(wins).any(axis=1).all():
+        sentences.insert(0, "Elsewhere there is no clear winner.")
+    return Finding(headline, sentences)
 
 
 def against_mean_curve(errors: pd.DataFrame, pairs: pd.DataFrame) -> Finding:
@@ -122,11 +125,14 @@ def ranking_of_networks(rank_errors: pd.DataFrame, lineup: Lineup) -> Finding:
     means = rank_errors.groupby("ranker").rank_error.mean()
     model, measure = means[lineup.intact].idxmin(), means[list(SPECTRAL_MEASURES)].idxmin()
     best = min(model, measure, key=means.get)
-    headline = f"From the intact network alone, {title(best)} has the lowest error in ranking networks by robustness."
     if means[best] >= means[CHANCE]:
-        headline = "From the intact network alone, nothing ranks networks by robustness better than chance."
+        claim = "nothing ranks networks by robustness better than chance"
+    elif round(means[model], 1) == round(means[measure], 1):
+        claim = f"{title(model)} and {title(measure)} rank networks by robustness equally well"
+    else:
+        claim = f"{title(best)} ranks networks by robustness best"
     return Finding(
-        headline,
+        f"From the intact network alone, {claim}.",
         [
             f"The best model, {title(model)}, is off by {means[model]:.1f} places, and the best spectral measure, "
             f"{title(measure)}, by {means[measure]:.1f}. Chance is {means[CHANCE]:.1f}."
