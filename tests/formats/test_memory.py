@@ -106,6 +106,7 @@ TOO_MUCH = {
     "stack of NumPy": ("a.npz", lambda: written(np.savez_compressed, np.ones((5000, 2, 2), bool)), {}),
     "stack of nothing": ("a.npy", lambda: written(np.save, np.empty((10**9, 0, 0))), {}),
     "entries of MATLAB": ("a.mat", lambda: written(savemat, {"a": np.ones((500, 500), bool)}, do_compression=True), {}),
+    "cells of MATLAB": ("a.mat", lambda: written(savemat, {"a": np.full(8000, "", object)}, do_compression=True), {}),
     "groups of DOT": ("a.dot", lambda: f"graph {{ {{{words('a#', 150)}}} -- {{{words('b#', 150)}}} }}", {}),
     "defaults of DOT": ("a.dot", lambda: f"graph {{ node [{words('k#=1', 800)}] {words('n#', 800)} }}", {}),
     "defaults of GraphML": ("a.graphml", lambda: graphml_with_defaults(2000, 5000), {}),
@@ -169,6 +170,17 @@ def test_a_matlab_variable_is_refused_before_it_is_unpacked(saved):
     stream = zlib.compress(struct.pack("=II", 14, 4_000_000_000))
     with pytest.raises(InputError, match="limit of 2 GB"):
         netfray.read(saved(header + struct.pack("=II", 15, len(stream)) + stream, "a.mat"))
+
+
+def test_a_matlab_string_beside_a_matrix_is_passed_over(saved):
+    def element(kind, content):
+        return struct.pack("=II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    flags = element(6, struct.pack("=II", 17, 0))  # the class of opaque objects, which SciPy cannot write
+    names = b"".join(element(1, name) for name in (b"regions", b"MCOS", b"string"))
+    reference = written(savemat, {"x": np.uint32(0)})[len(written(savemat, {})) :]
+    content = written(savemat, {"links": 1 - np.eye(3)}) + element(14, flags + names + reference)
+    assert netfray.read(saved(content, "a.mat")).num_edges == 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux says how much memory is free")

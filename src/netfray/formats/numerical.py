@@ -85,10 +85,12 @@ def _require_memory_for_variables(source: Source) -> None:
     """SciPy unpacks all variables, and makes a Python object of each cell of a cell array."""
     from scipy.io import whosmat
 
-    unpacked = sum(_compressed_variable_sizes(source.data))
-    require_size(unpacked)
-    shapes = [shape for _, shape, kind in whosmat(io.BytesIO(source.data)) if kind in ("cell", "struct")]
-    cells = sum(math.prod(map(int, shape)) for shape in shapes)
+    require_size(sum(_compressed_variable_sizes(source.data)))
+    try:
+        variables = whosmat(io.BytesIO(source.data))
+    except TypeError:  # whosmat fails on MATLAB's strings and tables, which loadmat passes over
+        return
+    cells = sum(math.prod(map(int, shape)) for _, shape, kind in variables if kind in ("cell", "struct"))
     require_memory(BYTES_PER_OBJECT * cells, f"{cells:,} cells", source.stored_bytes)
 
 

@@ -197,7 +197,7 @@ def _with_quoted_rows[R: Rows](
     hides_something = matches(lines, rf'(^|[{separators}]) *"[^"{separators}]*([{separators}]|$|"")') & ~is_comment
     if not hides_something.any():
         return rows
-    quoted = np.count_nonzero(hides_something)
+    quoted = int(np.count_nonzero(hides_something))
     require_free_memory(BYTES_PER_OBJECT * quoted, f"{quoted:,} lines with quoted delimiters")
     texts: list[str] = []
     firsts, spans = [], []
