@@ -88,18 +88,19 @@ def find_rivals(net: Network, usual_multiplicities: list[int], num_forced: int, 
     lead = max(1, *usual_multiplicities)
     if net.num_nodes - num_forced <= lead:
         return Rivals()
+    members, bounds = net.components()
+    if len(bounds) == 2 and not len(net.loops) and (net.degrees == 2).all():
+        return _in_one_part(net, (), copies=2, is_complete=True)  # a ring has each eigenvalue but ±2 twice
+
     other_copies = net.num_nodes - sum(usual_multiplicities)
     usual_present = int(np.count_nonzero(usual_multiplicities))
     # With so many distinct eigenvalues, all repeats of the others together make no more than `lead` copies of one.
     enough = other_copies - lead + 1 + usual_present
-    members, bounds = net.components()
     visits_to_count = enough * (net.num_nodes + 2 * net.num_edges)
     visits_for_spectrum = spectrum_work(bounds) / SPECTRUM_WORK_PER_VISIT
     may_take_spectrum = spectrum_work(bounds) <= MOST_SPECTRUM_WORK and visits_for_spectrum <= most_visits
     if may_take_spectrum and visits_for_spectrum <= visits_to_count:
         return _rivals_in_spectrum(net, members, bounds, lead)
-    if not may_take_spectrum and len(bounds) == 2 and not len(net.loops) and (net.degrees == 2).all():
-        return _in_one_part(net, (), copies=2, is_complete=True)  # a ring has each eigenvalue but ±2 twice
 
     most_steps = enough if visits_to_count <= most_visits else min(enough, FEW_EIGENVALUES)
     distinct = count_distinct_eigenvalues(net, most_steps)

@@ -7,7 +7,8 @@ import numpy as np
 from netfray.compute import Word, kernel, summing_kernel
 from netfray.networks.adjacency import Adjacency
 from netfray.networks.metrics import weighted_paths
-from netfray.networks.metrics.lanes import LANES, group_closely, group_nearby, sum_over_sources
+from netfray.networks.metrics.brandes import sum_over_component
+from netfray.networks.metrics.lanes import LANES, WORK_PER_CALL, group_closely, group_nearby, sum_over_sources
 
 # Counting steps needs no table, so a group has as many sources as a uint64 has bits.
 MASK_BITS = 64
@@ -38,7 +39,7 @@ def length_sums(
     def search(some_sources: np.ndarray) -> np.ndarray:
         return _sum_lengths(*successors, lengths, some_sources, from_all, least_distance)
 
-    return LengthSums(*sum_over_sources(search, grouped, len(lengths)))
+    return LengthSums(*sum_over_sources(search, grouped, _entries_per_source(successors, from_all)))
 
 
 def closeness(successors: Adjacency, lengths: np.ndarray | None = None) -> np.ndarray:
@@ -58,7 +59,15 @@ def closeness(successors: Adjacency, lengths: np.ndarray | None = None) -> np.nd
 def _step_sums(successors: Adjacency, sources: np.ndarray | None) -> np.ndarray:
     from_all = sources is None or len(sources) == successors.num_nodes
     chosen = group_nearby(*successors) if from_all else np.asarray(sources, np.uint32)
-    return sum_over_sources(lambda part: _count_steps(*successors, part), chosen, len(successors.targets), MASK_BITS)
+    entries = _entries_per_source(successors, from_all)
+    return sum_over_sources(lambda part: _count_steps(*successors, part), chosen, entries, MASK_BITS)
+
+
+def _entries_per_source(successors: Adjacency, from_all: bool) -> int:
+    """The most that one search visits. Each call sets up arrays for all nodes, so small components share a call."""
+    if from_all and successors.num_nodes * len(successors.targets) > WORK_PER_CALL:
+        return int(sum_over_component(successors, successors.degrees).max())
+    return len(successors.targets)
 
 
 @kernel
@@ -66,18 +75,19 @@ def _count_steps(starts: np.ndarray, targets: np.ndarray, sources: np.ndarray) -
     """Breadth-first search from 64 sources at once, each with its own bit.
 
     Per node, `seen` holds the sources that have reached it so far, and `arriving` those that reach it at the next
-    distance.
+    distance. `reached` lists the nodes that any has seen, so that a small component costs little to clear.
     """
     nodes = len(starts) - 1
     sums, arriving = np.zeros((3, nodes), np.int64), np.zeros(nodes, np.uint64)
     frontier, upcoming = np.empty(nodes + 1, np.uint32), np.empty(nodes + 1, np.uint32)
     frontier_sources = np.empty(nodes, np.uint64)
+    seen, reached = np.zeros(nodes, np.uint64), np.empty(nodes + 1, np.uint32)
     for first in range(0, len(sources), MASK_BITS):
-        seen = np.zeros(nodes, np.uint64)
         width, distance = min(MASK_BITS, len(sources) - first), 0
         for bit in range(width):
-            frontier[bit] = sources[first + bit]
+            frontier[bit] = reached[bit] = sources[first + bit]
             seen[frontier[bit]] = frontier_sources[bit] = np.uint64(1) << np.uint64(bit)
+        num_reached = np.uint64(width)
         while True:
             num_upcoming = 0
             for index in range(width):
@@ -96,9 +106,13 @@ def _count_steps(starts: np.ndarray, targets: np.ndarray, sources: np.ndarray) -
                 pairs += arrivals
                 sums[SOURCES_OF_NODE, node] += arrivals
                 sums[DISTANCES_TO_NODE, node] += arrivals * distance
+                reached[num_reached] = node
+                num_reached += np.uint64(seen[node] == 0)
                 seen[node] |= arriving[node]
                 arriving[node] = 0
             sums[PAIRS_AT_DISTANCE, distance] += pairs
+        for node in reached[:num_reached]:
+            seen[node] = 0
     return sums
 
 
