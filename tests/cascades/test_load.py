@@ -1,5 +1,7 @@
 """Load cascades against NetworkX's betweenness in a loop."""
 
+from collections import Counter
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import from_networkx, networks, on_every_shape, seeds
+from scipy.stats import chisquare
 
 from netfray import InputError, Network, generate
 from netfray.cascades import overloads
@@ -160,3 +163,26 @@ def test_work_of_days_is_refused_at_once(monkeypatch):
     monkeypatch.setattr(overloads, "MAX_WORK", 1e4)
     with pytest.raises(InputError, match="even one such cascade"):
         model_of(net, "load")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_degree_attack_on_many_components_takes_a_highest_degree_after_each_cascade(name):
+    net = from_networkx(nx.disjoint_union_all([nx.gnm_random_graph(8, 12, seed) for seed in range(12)]))
+    model, may_go = model_of(net, name), np.arange(96) % 7 > 0
+    left = model.intact
+    for node in model.degree_order(may_go, seed=1):
+        degrees = np.bincount(net.links[left.links].ravel(), minlength=96)
+        assert left.nodes[node] and may_go[node] and degrees[node] == degrees[left.nodes & may_go].max()
+        left = model.after(Loss.of(False, [node]), left)
+    assert not (left.nodes & may_go).any()
+
+
+def test_a_degree_attack_on_many_components_breaks_ties_uniformly():
+    """Four hubs tie and leave each other's degrees alone. Three share a component, so its share is no guide."""
+    hubs = nx.Graph([(hub, ("leaf", hub, leaf)) for hub in range(4) for leaf in range(3)])
+    hubs.add_edges_from([(0, "a"), (1, "a"), (2, "a"), (3, "b")])
+    graph = nx.empty_graph(150)
+    graph.add_edges_from(from_networkx(hubs).edges.tolist())
+    model = model_of(from_networkx(graph), "load")
+    starts = Counter(tuple(model.degree_order(model.targets, seed)[:2]) for seed in range(400))
+    assert len(starts) == 12 and chisquare(list(starts.values())).pvalue > 1e-4

@@ -6,10 +6,13 @@ from numbers import Real
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 
 from netfray.cascades.losses import Left, Loss
-from netfray.cascades.mechanism import Cascade, Timeline
+from netfray.cascades.mechanism import Cascade, Timeline, share_of_attack_done
+from netfray.compute import stop_if_abandoned
 from netfray.errors import InputError, option
+from netfray.progress import Progress
 
 DEFAULT_TOLERANCE = 0.2  # as in TIGER
 
@@ -18,6 +21,8 @@ MAX_WORK = 3e13  # about a day on one core
 # shrinks. These are middling values on generated networks and MATPOWER's cases, which differ fivefold either way.
 ROUNDS_ALONE, ROUNDS_IN_ATTACK = 2, 0.4
 SAMPLE_TRIGGERS = 3
+# An attack that is planned side by side follows each cascade twice. That pays if no component has more of the nodes.
+LARGEST_SHARE_SIDE_BY_SIDE = 0.1
 WORK_PER_CASCADE = 3e3  # besides its rounds
 
 
@@ -52,8 +57,55 @@ class Overloads(Cascade):
         return self.net.num_nodes * (WORK_PER_CASCADE + ROUNDS_IN_ATTACK * self.work_per_round)
 
     def along(self, order: np.ndarray, of_edges: bool) -> Timeline:
+        """No overload spreads to another component, so all components take their turns side by side."""
         self.require_within_reach(len(order), ROUNDS_IN_ATTACK)
-        return super().along(order, of_edges)
+        net, left = self.net, self.intact
+        component_of_node = left.components(net)
+        component_of_link = component_of_node[net.links[:, 0]]
+        components = (component_of_link if of_edges else component_of_node)[order]
+
+        timeline, progress = Timeline.starting_from(left), Progress(total=1)
+        step_in_component = np.zeros(net.num_nodes, np.int64)
+        for places in _turns(components):
+            standing = places[left.of(of_edges)[order[places]]]
+            if not len(standing):
+                continue
+            before, left = left, self.after(Loss.of(of_edges, order[standing]), left)
+            step_in_component[components[standing]] = standing + 1
+            lost_nodes, lost_links = before.nodes & ~left.nodes, before.links & ~left.links
+            timeline.nodes[lost_nodes] = step_in_component[component_of_node[lost_nodes]]
+            timeline.links[lost_links] = step_in_component[component_of_link[lost_links]]
+            progress.reach(share_of_attack_done(left))
+            stop_if_abandoned()
+        return timeline
+
+    def degree_order(self, may_go: np.ndarray, seed: int) -> np.ndarray | None:
+        """Many components are attacked side by side, and their removals then merged by falling degree.
+
+        In each turn, every node draws an exponential wait, and of a component's tied nodes the first goes. Merging
+        by the time since the component reached that degree makes all tied nodes of the network equally likely.
+        """
+        net, left, rng = self.net, self.intact, np.random.default_rng(seed)
+        component_of = left.components(net)
+        if np.bincount(component_of).max() > LARGEST_SHARE_SIDE_BY_SIDE * net.num_nodes or not may_go.any():
+            return None
+        self.require_within_reach(np.count_nonzero(may_go), ROUNDS_IN_ATTACK)
+        top_degrees, clocks, removals = np.full(net.num_nodes, -1), np.zeros(net.num_nodes), []
+        while len(standing := np.flatnonzero(left.nodes & may_go)):
+            edges = net.edges[np.unique(net.edge_of_link[left.links])]
+            degrees = np.bincount(edges.ravel(), minlength=net.num_nodes)
+            waits = rng.exponential(size=net.num_nodes)
+            ranked = standing[np.lexsort((waits[standing], -degrees[standing]))]
+            components, firsts = np.unique(component_of[ranked], return_index=True)
+            chosen = ranked[firsts]
+            clocks[components[degrees[chosen] != top_degrees[components]]] = 0
+            clocks[components] += waits[chosen]
+            top_degrees[components] = degrees[chosen]
+            removals.append((chosen, degrees[chosen], clocks[components]))
+            left = self.after(Loss(nodes=chosen), left)
+            stop_if_abandoned()
+        nodes, their_degrees, times = map(np.concatenate, zip(*removals, strict=True))
+        return nodes[np.lexsort((times, -their_degrees))]
 
     def require_within_reach(self, cascades: int, rounds_each: float = ROUNDS_ALONE) -> None:
         most = int(MAX_WORK / (rounds_each * self.work_per_round))
@@ -64,6 +116,12 @@ class Overloads(Cascade):
                 f"{cascades:,} cascades would take more than a day on this network, whose limit is {most:,}; "
                 "let a few chosen nodes or links fail instead"
             )
+
+
+def _turns(components: np.ndarray) -> list[np.ndarray]:
+    """From the component of each removal: the places of every component's first removal, of its second, and so on."""
+    turns = pd.Series(components).groupby(components).cumcount().to_numpy()
+    return np.split(np.argsort(turns), np.bincount(turns).cumsum()[:-1])
 
 
 def with_tolerance(intact_loads: np.ndarray, tolerance: float | None) -> np.ndarray:
