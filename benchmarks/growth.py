@@ -8,6 +8,7 @@ passes the cap. Times are processor seconds on one thread, without compiling.
 """
 
 import argparse
+import gc
 import logging
 import math
 import os
@@ -301,12 +302,14 @@ class Stopwatch(event.Listener):
         """Infinite if the call passed the cap."""
         self.start, self.cap = time.process_time(), cap
         signal.setitimer(signal.ITIMER_REAL, CHECK_INTERVAL, CHECK_INTERVAL)
+        gc.disable()  # a collection of all that numba holds would be charged to whichever call it fell in
         try:
             job()
         except PastCap:
             return math.inf
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            gc.enable()
         return time.process_time() - self.start
 
 
