@@ -142,7 +142,7 @@ def test_all_nodes_of_a_long_ring_have_the_score_of_the_closed_form(nodes, score
 
 def test_a_chain_of_cliques_is_searched_clique_by_clique():
     net = from_networkx(nx.barbell_graph(30, 5))
-    blocks, *_ = exact.split_into_blocks(*net.successors)
+    blocks, _ = exact.split_into_blocks(*net.successors, False)
     assert np.diff(blocks.bounds).tolist() == [30, 30]
     assert sorted(blocks.weights) == [*[1] * 58, 36, 36]
     assert_right_scores(net)

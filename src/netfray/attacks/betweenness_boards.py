@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.attacks.rescoring import REMOVED, ResidualGraph
-from netfray.networks.adjacency import Adjacency, components_of, select
+from netfray.networks.adjacency import Adjacency, arc_of_entry, select
 from netfray.networks.metrics.betweenness import betweenness
-from netfray.networks.metrics.lengths import ParallelLinks, edge_of_entry, per_entry
+from netfray.networks.metrics.lengths import ParallelLinks, per_entry
 from netfray.networks.network import Network
 
 
@@ -17,11 +17,13 @@ class Betweenness(ResidualGraph):
         super().__init__(net)
         self.sources, self.lengths = sources, per_entry(net, net.lengths)
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray:
         members, _ = self._remove(removed)
-        part, entries = self.net.successors.among_with_entries(members)
+        part, entries = self._among(self.net.successors, members)
         lengths = select(self.lengths, entries)
-        self.scores[members] = _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=False)
+        rescored = members.astype(np.intp)  # NumPy is slow to index with any other type
+        self.scores[rescored] = _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=False)
+        return rescored
 
 
 class EdgeBetweenness(ResidualGraph):
@@ -29,44 +31,54 @@ class EdgeBetweenness(ResidualGraph):
 
     def __init__(self, net: Network, sources: int | None = None) -> None:
         super().__init__(net)
-        self.sources, self.lengths = sources, net.lengths
+        self.sources, self.scores = sources, np.zeros(net.num_links)
         self.parallel_links = ParallelLinks(net) if net.has_parallel_links else None
-        self.edge_scores, self.scores = np.zeros(net.num_edges), np.zeros(net.num_links)
-        self.survives = np.ones(net.num_links, bool)
-        # The entries of a lost edge are pointed at one further node, which is never alive.
+        self.links_left = np.bincount(net.edge_of_link, minlength=net.num_edges)
+        # Each edge is listed at both ends. The entries of a lost edge lead to one further node, which is never alive.
         self.alive = np.append(self.alive, False)
-        self.targets = net.successors.targets.copy()
-        self.edge_of_entry = edge_of_entry(net).astype(np.int64)
-        self.entries_of_edge = np.argsort(self.edge_of_entry).reshape(net.num_edges, 1 if net.directed else 2)
+        both_ways = Adjacency.from_arcs(net.edges, net.num_nodes, both_ways=True)
+        self.starts, self.neighbours, self.successors = both_ways.starts, both_ways.targets, both_ways.targets.copy()
+        self.edge_of_entry = arc_of_entry(net.edges, net.num_nodes, both_ways=True).astype(np.int64)
+        self.entries_of_edge = np.argsort(self.edge_of_entry).reshape(net.num_edges, 2)
+        if net.directed:
+            self.successors[self.neighbours == net.edges[self.edge_of_entry, 0]] = net.num_nodes
 
-    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> None:
+    def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray:
         members, _ = self._remove(removed)
-        part, entries = Adjacency(self.net.successors.starts, self.targets).among_with_entries(members)
+        part, entries = self._among(Adjacency(self.starts, self.successors), members)
         edges = self.edge_of_entry[entries]
-        lengths = select(self.lengths, edges)
-        flows = _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=True)
-        self.edge_scores[edges] = 0
-        np.add.at(self.edge_scores, edges, flows)
-        link_scores = self.edge_scores
         if self.parallel_links is not None:
-            link_scores = self.edge_scores[self.net.edge_of_link] * self.parallel_links.shares(self.survives)
-        self.scores = np.where(self.survives, link_scores, REMOVED)
+            return self._rescore_parallel_links(self.parallel_links, part, edges, rng)
+        flows = _betweenness(part, self.net.directed, select(self.net.lengths, edges), self.sources, rng, of_links=True)
+        self.scores[edges] = 0
+        np.add.at(self.scores, edges, flows)
+        return edges
+
+    def _rescore_parallel_links(
+        self, parallel_links: ParallelLinks, part: Adjacency, edges: np.ndarray, rng: Generator | None
+    ) -> np.ndarray:
+        """Score the links of `part`, whose entries are these `edges`, and return them."""
+        distinct_edges, places = np.unique(edges, return_inverse=True)
+        links, own_links = parallel_links.of_edges(distinct_edges)
+        survives = self.scores[links] != REMOVED
+        lengths = select(own_links.edge_lengths(survives), places)
+        flows = np.bincount(places, _betweenness(part, self.net.directed, lengths, self.sources, rng, of_links=True))
+        self.scores[links] = np.where(survives, flows[own_links.edge_of_link] * own_links.shares(survives), REMOVED)
+        return links
 
     def _remove(self, removed: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """Remove these links. An edge is lost with its last link."""
         net = self.net
         if removed is None:
             return net.components()
-        self.survives[removed] = False
-        lost_edges = net.edge_of_link[removed]
-        if self.parallel_links is not None:
-            self.lengths = self.parallel_links.edge_lengths(self.survives)
-            lost_edges = np.setdiff1d(lost_edges, net.edge_of_link[self.survives])
-        self.targets[self.entries_of_edge[lost_edges]] = net.num_nodes
-        if net.directed:  # `targets` leads only forward, and so cannot give the weak components
+        self.scores[removed] = REMOVED
+        edges = net.edge_of_link[removed]
+        np.subtract.at(self.links_left, edges, 1)
+        lost_entries = self.entries_of_edge[edges[self.links_left[edges] == 0]]
+        self.neighbours[lost_entries] = self.successors[lost_entries] = net.num_nodes
+        if net.directed and self.sources is not None:  # each sample is drawn from the whole network
             return net.components()
-        ends = net.links[removed].ravel().view(np.uint32)
-        return components_of(net.successors.starts, self.targets, self.alive, ends)
+        return self._components(Adjacency(self.starts, self.neighbours), net.links[removed].ravel().view(np.uint32))
 
 
 def _betweenness(

@@ -15,6 +15,7 @@ from netfray.attacks.betweenness_boards import Betweenness, EdgeBetweenness
 from netfray.attacks.degree_product import degree_product_orders
 from netfray.attacks.influence import influence_attack
 from netfray.attacks.own_scores import Scorer, Scores, are_scores, given_scores, rescored_order
+from netfray.attacks.path_work import betweenness_work, closeness_work
 from netfray.errors import InputError, choose, option, require_count
 from netfray.networks.adjacency import Adjacency, arc_of_entry
 from netfray.networks.convert import NetworkLike
@@ -84,13 +85,14 @@ def collective_influence(net: Network, options: Options) -> Sampler:
 
 
 def betweenness(net: Network, options: Options) -> Sampler:
-    _require_paths_within_reach(net, net.num_nodes, options)
+    most_work = partial(betweenness_work, sources=options.sources, of_links=False)
+    _require_paths_within_reach(net, _recalculations(net.num_nodes, options), most_work)
     work = partial(expected_work.for_betweenness, net, of_links=False, sources=options.sources)
     return _by_rescoring(Betweenness(net, options.sources), options, work)
 
 
 def closeness(net: Network, options: Options) -> Sampler:
-    _require_paths_within_reach(net, net.num_nodes, options)
+    _require_paths_within_reach(net, _recalculations(net.num_nodes, options), closeness_work)
     return _by_rescoring(rescoring.Closeness(net), options, partial(expected_work.for_closeness, net))
 
 
@@ -116,7 +118,8 @@ def edge_degree(net: Network, options: Options) -> Sampler:
 
 
 def edge_betweenness(net: Network, options: Options) -> Sampler:
-    _require_paths_within_reach(net, net.num_links, options)
+    most_work = partial(betweenness_work, sources=options.sources, of_links=True)
+    _require_paths_within_reach(net, _recalculations(net.num_links, options), most_work)
     work = partial(expected_work.for_betweenness, net, of_links=True, sources=options.sources)
     return _by_rescoring(EdgeBetweenness(net, options.sources), options, work)
 
@@ -286,16 +289,16 @@ def _require_strengths(net: Network) -> None:
         raise InputError(f"this attack needs the links' strengths; name their column with {option('strength')}")
 
 
-def _require_paths_within_reach(net: Network, items: int, options: Options) -> None:
-    size = net.num_nodes + net.num_edges
+def _require_paths_within_reach(net: Network, recalculations: int, work: Callable[[Network, int], float]) -> None:
+    size, limit = net.num_nodes + net.num_edges, MAX_PATH_WORK / relative_cost(net)
     require_within(MAX_PATH_SIZE, size, "nodes + edges", "use the attack degree or pagerank")
-    sources = min(options.sources or net.num_nodes, net.num_nodes)
-    require_within(
-        MAX_PATH_WORK / relative_cost(net),
-        _recalculations(items, options) * sources * size,
-        "recalculations * sources * (nodes + edges)",
-        f"remove in batches with {option('batch')}, or sample betweenness with {option('sources')}",
-    )
+    if recalculations * net.num_nodes * size > limit:  # a small network is within reach whatever its shape
+        require_within(
+            limit,
+            work(net, recalculations),
+            "recalculations * sources * (nodes + edges)",
+            f"remove in batches with {option('batch')}, or sample betweenness with {option('sources')}",
+        )
 
 
 def _require_iterations_within_reach(net: Network, options: Options) -> None:

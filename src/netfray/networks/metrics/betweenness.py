@@ -5,8 +5,11 @@ block with many nodes of degree 2 is folded (chains.py, folded_flows.py). All el
 (brandes.py).
 """
 
+from math import isfinite
+
 import numpy as np
 
+from netfray.compute import kernel, stop_if_abandoned
 from netfray.errors import InputError
 from netfray.networks.adjacency import Adjacency, select
 from netfray.networks.metrics.blocks import Blocks, split_into_blocks
@@ -39,14 +42,11 @@ def betweenness(
     paths are counted in steps.
     """
     if directed or sources is not None:
-        scores = search_scores(successors, lengths, np.ones(successors.num_nodes), sources, of_links)
-    else:
-        blocks, node_scores, link_scores = split_into_blocks(*successors)
-        scores, places = (link_scores, blocks.original_entries) if of_links else (node_scores, blocks.original_nodes)
-        if len(places):
-            np.add.at(scores, places, _within_blocks(blocks, select(lengths, blocks.original_entries), of_links))
-    if not np.isfinite(scores.sum()):
-        raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
+        return _checked(search_scores(successors, lengths, np.ones(successors.num_nodes), sources, of_links))
+    blocks, scores = split_into_blocks(*successors, of_links)
+    if len(blocks.weights):
+        block_scores = _within_blocks(blocks, select(lengths, blocks.original_entries), of_links)
+        _add_at(scores, blocks.original_entries if of_links else blocks.original_nodes, _checked(block_scores))
     return scores
 
 
@@ -59,7 +59,7 @@ def pass_work(successors: Adjacency, directed: bool, lengths: np.ndarray | None 
     if directed:
         sizes = 1 + successors.degrees
         return sizes * (VISITS_TO_PREPARE + sum_over_component(successors, successors.degrees > 0))
-    blocks, _, _ = split_into_blocks(*successors)
+    blocks, _ = split_into_blocks(*successors, False)
     sources = _nodes_to_search(blocks, select(lengths, blocks.original_entries))
     folded_away = np.diff(blocks.bounds) - sources
     edges = np.diff(blocks.starts[blocks.bounds]) / 2 - folded_away
@@ -88,6 +88,7 @@ def _within_blocks(blocks: Blocks, lengths: np.ndarray | None, of_links: bool) -
         else:
             part_scores = _score_folded(part, part_lengths, weights, of_links)
         scores[entries if of_links else members] = part_scores
+        stop_if_abandoned()
     return scores
 
 
@@ -112,3 +113,16 @@ def _score_folded(block: Adjacency, lengths: np.ndarray | None, weights: np.ndar
     on_its_links = np.bincount(block.origins, flows) + np.bincount(block.targets, flows)
     passing = on_its_links / 2 - weights * (weights.sum() - weights)
     return np.where(passing < ROUNDING * on_its_links, 0, passing)
+
+
+def _checked(scores: np.ndarray) -> np.ndarray:
+    if not isfinite(np.add.reduce(scores)):
+        raise InputError("betweenness is out of reach: some pair has more than 1e308 shortest paths")
+    return scores
+
+
+@kernel
+def _add_at(scores: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
+    """As `np.add.at`, whose start alone takes a tenth of a step in a small network."""
+    for index, place in enumerate(places):
+        scores[place] += values[index]

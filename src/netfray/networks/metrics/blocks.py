@@ -27,8 +27,8 @@ class Blocks(NamedTuple):
 
 
 @kernel
-def split_into_blocks(starts: np.ndarray, targets: np.ndarray) -> tuple[Blocks, np.ndarray, np.ndarray]:
-    """The blocks, and the betweenness that needs no search: the pairs that each node and each entry separates.
+def split_into_blocks(starts: np.ndarray, targets: np.ndarray, of_links: bool) -> tuple[Blocks, np.ndarray]:
+    """The blocks, and the betweenness that needs no search: the pairs that each node, or each entry, separates.
 
     In a depth-first forest, a block begins at each node that hangs on its parent. That parent is the block's head.
     """
@@ -67,7 +67,8 @@ def split_into_blocks(starts: np.ndarray, targets: np.ndarray) -> tuple[Blocks, 
     block_targets = np.empty(kept, np.uint32)
     for index, entry in enumerate(entries):
         block_targets[index] = new_targets[entry]
-    return Blocks(block_starts, block_targets, bounds, block_weights, original_nodes, entries), node_scores, link_scores
+    blocks = Blocks(block_starts, block_targets, bounds, block_weights, original_nodes, entries)
+    return blocks, link_scores if of_links else node_scores
 
 
 @inlined

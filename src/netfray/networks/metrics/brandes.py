@@ -32,7 +32,7 @@ from netfray.networks.metrics.lanes import (
 # power grids of 150 to 3,600 nodes it won once the mean distance was above about 1.4 log2(nodes).
 LONG_PATH_FACTOR = 1.4
 FEWEST_NODES_FOR_LONG_PATHS = 256  # below this the gain is not worth compiling the other search
-PROBES = 4  # the sources from which the mean distance is estimated
+PROBES = 4  # the most sources from which the mean distance is estimated
 
 
 def search_scores(
@@ -89,6 +89,8 @@ def _sample_mean_distance(starts: np.ndarray, targets: np.ndarray) -> float:
                     queue[tail], distances[targets[entry]] = targets[entry], distances[node] + 1
                     tail += 1
         pairs += tail
+        if 2 * pairs > nodes:  # further probes are only needed to find the large components
+            break
     return total / pairs
 
 

@@ -1,8 +1,12 @@
 """A network's lengths and strengths in the forms that the searches need."""
 
+from copy import copy
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
-from netfray.networks.adjacency import arc_of_entry
+from netfray.networks.adjacency import Adjacency, arc_of_entry, select
 from netfray.networks.metrics.weighted_paths import LENGTH_TOLERANCE
 from netfray.networks.network import Network
 from netfray.networks.roles import link_values
@@ -42,6 +46,22 @@ class ParallelLinks:
             self.lengths = link_values(net, "length")
         elif net.roles.strength is not None:
             self.strengths = link_values(net, "strength")
+
+    @cached_property
+    def _links_of_edge(self) -> Adjacency:
+        edges_and_links = np.column_stack([self.edge_of_link, np.arange(len(self.edge_of_link))])
+        return Adjacency.from_arcs(edges_and_links, self.num_edges)
+
+    def of_edges(self, edges: np.ndarray) -> tuple[np.ndarray, Self]:
+        """The links of some distinct edges, and a copy that has only these links and edges, in their order."""
+        starts, all_links = self._links_of_edge
+        counts = (starts[edges + 1] - starts[edges]).astype(np.int64)
+        links = all_links[np.repeat(starts[edges + 1] - counts.cumsum(), counts) + np.arange(counts.sum())]
+        part = copy(self)
+        del part._links_of_edge
+        part.edge_of_link, part.num_edges = np.repeat(np.arange(len(edges)), counts), len(edges)
+        part.lengths, part.strengths = select(self.lengths, links), select(self.strengths, links)
+        return links, part
 
     def edge_lengths(self, survives: np.ndarray) -> np.ndarray | None:
         """The length of each edge, which is infinite if no link of it survives. None if paths are counted in steps."""
