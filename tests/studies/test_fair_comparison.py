@@ -110,7 +110,17 @@ def test_models_that_do_not_beat_the_mean_curve_are_named():
 def test_a_model_that_spoils_its_probe_is_said_to():
     finding = findings.against_probe(*compared(USUAL | {"probe": 0.001}, USUAL | {"probe": 0.0005}), "structure_net")
     assert finding.headline == "structure_net beats the probe alone on none of the 2 tasks."
-    assert finding.sentences[-1] == "structure_net is worse than the probe on 1 of the 2 tasks."
+    assert finding.sentences[1:] == [
+        "Its error is 100.0% to 200.0% of the probe's.",
+        "structure_net is worse than the probe on 1 of the 2 tasks.",
+    ]
+
+
+def test_a_significant_but_slight_gain_over_the_probe_is_not_called_a_win():
+    errors, pairs = compared(USUAL | {"probe": 0.00102})
+    assert (
+        "adds almost nothing" in findings.against_probe(errors, pairs.assign(mark="better"), "structure_net").headline
+    )
 
 
 def test_simulation_of_equal_cost_follows_the_square_root_law_between_its_measurements():

@@ -64,11 +64,11 @@ def _error_against_time(rows: pd.DataFrame, lineup: Lineup, colours: Colours) ->
     simulated = rows[rows.method == SIMULATION]
     simulated = simulated.assign(time=simulated.time.cummax())  # as `at_equal_cost` takes them
     panel.plot(simulated.time, simulated.error, "k.-", linewidth=1, label="plain simulation")
-    for end in simulated.iloc[[0, -1]].itertuples():
-        text = "1 run" if end.runs == 1 else f"{end.runs:,.0f} runs"
-        panel.annotate(text, (end.time, end.error), (0, 6), textcoords="offset points", fontsize=8, ha="center")
+    first, last = simulated.iloc[0], simulated.iloc[-1]
+    for end, text, points_above in [(first, "1 run", 6), (last, f"{last.runs:,.0f} runs", -13)]:
+        panel.annotate(text, (end.time, end.error), (0, points_above), textcoords="offset points", size=8, ha="center")
     panel.set(xscale="log", yscale="log", xlabel="milliseconds per network", ylabel="error")
-    panel.margins(0.12)
+    panel.margins(0.14)
     for axis, (low, high) in [(panel.xaxis, panel.get_xlim()), (panel.yaxis, panel.get_ylim())]:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
         axis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_formatter=NullFormatter())

@@ -9,7 +9,7 @@ from netfray.errors import counted
 from netfray.networks.metrics.spectra import SPECTRAL_MEASURES
 from netfray.prediction.tasks import COVERAGE
 from netfray.reports.wording import listed
-from netfray.studies.prediction.report.equal_cost import at_equal_cost
+from netfray.studies.prediction.report.equal_cost import NEGLIGIBLE_ERROR, at_equal_cost
 from netfray.studies.prediction.report.errors import over_all_families
 from netfray.studies.prediction.report.lineup import MEAN_CURVE, PROBE, Lineup
 from netfray.studies.prediction.report.names import task_title, title
@@ -17,6 +17,8 @@ from netfray.studies.prediction.report.ranks import CHANCE
 
 type Tables = dict[str, pd.DataFrame]
 
+# A model stays so close to its probe that even a change of 0.1% in error can be significant. This much matters.
+SLIGHT_CHANGE = 0.05
 INTACT_MODELS = "the models that see only the intact network"
 AGAINST_MEAN_CURVE = {"same": "not significantly different from it", "worse": "worse than it"}
 AGAINST_SIMULATION = {
@@ -95,15 +97,18 @@ def against_simulation(equal_cost: pd.DataFrame, lineup: Lineup) -> Finding:
 
 
 def against_probe(errors: pd.DataFrame, pairs: pd.DataFrame, model: str) -> Finding:
+    by_task = errors.pivot(index="task", columns="model", values="error_expected").clip(NEGLIGIBLE_ERROR)
+    ratios = by_task[model] / by_task[PROBE]
+    sentences = [
+        "It is ranked apart, since it starts from a rough simulation, the probe.",
+        f"Its error is {_range_of(ratios)} of the probe's.",
+    ]
+    if (abs(ratios - 1) < SLIGHT_CHANGE).all():
+        return Finding(f"{title(model)} adds almost nothing to the probe alone.", sentences)
     marks = pairs[(pairs.model == model) & (pairs.rival == PROBE)]
-    means = _mean_errors(errors)
     return Finding(
         f"{title(model)} beats the probe alone {_on_tasks(marks.mark == 'better')}.",
-        [
-            "It is ranked apart, since it starts from a rough simulation, the probe.",
-            f"Learning takes the mean error from {means[PROBE]:.4f} to {means[model]:.4f}.",
-            *_verdicts(marks, {"worse": "worse than the probe"}),
-        ],
+        sentences + _verdicts(marks, {"worse": "worse than the probe"}),
     )
 
 
