@@ -43,9 +43,8 @@ class Leaderboard:
 
     def items_from(self, threshold: float, skip: int = 0, most: int | None = None) -> np.ndarray:
         """The items whose scores are at least `threshold`, in rising order, without the first `skip` of them."""
-        if most is None:
-            most = self.count_from(threshold) - skip
-        return _items_from(self.scores, self._blocks, self._width, threshold, skip, most)
+        items = np.empty(self.count_from(threshold) if most is None else most, np.int64)
+        return items[: _list_from(self.scores, self._blocks, self._width, threshold, skip, items)]
 
 
 @kernel
@@ -94,10 +93,11 @@ def _count_from(scores: np.ndarray, blocks: np.ndarray, width: int, threshold: f
 
 
 @kernel
-def _items_from(
-    scores: np.ndarray, blocks: np.ndarray, width: int, threshold: float, skip: int, most: int
-) -> np.ndarray:
-    items, found = np.empty(most, np.int64), -skip
+def _list_from(
+    scores: np.ndarray, blocks: np.ndarray, width: int, threshold: float, skip: int, items: np.ndarray
+) -> int:
+    """Fill `items`, and return how many were found. The count starts below zero, and whole blocks are skipped."""
+    found, most = -skip, len(items)
     for block in range(blocks.shape[1]):
         if found == most:
             break
@@ -112,4 +112,4 @@ def _items_from(
                 if found >= 0:
                     items[found] = item
                 found += 1
-    return items[: max(0, found)]
+    return max(0, found)

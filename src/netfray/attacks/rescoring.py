@@ -183,14 +183,16 @@ def _extend_order(
     num_rescored = items
     while len(order) < items:
         # Exact scores that are all zero stay so, but a sample may have missed some paths.
-        if leaders.highest() == 0 and not sampled:
+        top_score = leaders.highest()
+        if top_score == 0 and not sampled:
             return
         if batch == 1:
-            chosen = _take_highest(leaders, rng)
+            chosen = _take_one(leaders, top_score, rng)
         elif rng is None:
             return
         elif items > max(LEAST_ITEMS_TO_DRAW, SORTED_PER_DRAW * (batch + num_rescored)):
-            chosen = np.concatenate([_take_highest(leaders, rng) for _ in range(min(batch, items - len(order)))])
+            draws = range(min(batch, items - len(order)))
+            chosen = np.concatenate([_take_one(leaders, leaders.highest(), rng) for _ in draws])
         else:
             chosen = _sorted_from_highest(board.scores, rng)[:batch]
             leaders.update(chosen, REMOVED)
@@ -206,9 +208,9 @@ def _extend_order(
         stop_if_abandoned()
 
 
-def _take_highest(leaders: Leaderboard, rng: Generator | None) -> np.ndarray:
+def _take_one(leaders: Leaderboard, top_score: float, rng: Generator | None) -> np.ndarray:
     """Take one item with the top score off the leaderboard. Without `rng`, a tie gives no item."""
-    lowest_tie = leaders.highest() * (1 - TOLERANCE)
+    lowest_tie = top_score * (1 - TOLERANCE)
     ties, pick = leaders.count_from(lowest_tie), 0
     if ties > 1:
         if rng is None:
