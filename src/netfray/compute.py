@@ -61,7 +61,8 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options["no_cfunc_wrapper"] = True  # only a kernel that is passed as an argument needs one
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     compiled._cache = _DependencyCache(function)  # where `cache=True` would put numba's own
     if not holds_only_numbers(function.__annotations__.get("return", Any)):
         compiled.__class__ = InterruptHoldingKernel

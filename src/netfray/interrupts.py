@@ -7,7 +7,8 @@ So the signal is held while such a kernel runs, and delivered when it has return
 
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from types import FrameType
 from typing import Any, get_args, get_origin
@@ -19,24 +20,45 @@ _held: list[Callable[[], Any]] = []  # the call of the handler that is due
 
 
 class InterruptHoldingKernel(CPUDispatcher):
-    """Holding costs some 3 microseconds a call, and nothing where Python has no handler, as in the commands."""
+    """Holding costs some 4 microseconds a call, and nothing where Python has no handler, as in the commands."""
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        handler = signal.getsignal(signal.SIGINT)
-        if not (callable(handler) and _is_main_thread()):
+        if not _needs_holding():
             return super().__call__(*arguments, **keywords)
-        try:
-            signal.signal(signal.SIGINT, partial(_hold, handler))
+        with holding_interrupts():
             return super().__call__(*arguments, **keywords)
-        finally:
-            signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def holding_interrupts() -> Iterator[None]:
+    """Hold Ctrl-C until the end, or until `stop_if_abandoned`. A loop of many short kernels thus pays only once."""
+    if not _needs_holding():
+        yield
+        return
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        signal.signal(signal.SIGINT, _Holder(handler))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        deliver_held_interrupt()
+
+
+class _Holder:
+    """A signal handler that keeps the call of another for later."""
+
+    def __init__(self, handler: Any) -> None:
+        self.handler = handler
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        _held[:] = [partial(self.handler, number, frame)]
+        if global_compiler_lock.is_locked():  # the first call compiles, which takes too long to wait for
             deliver_held_interrupt()
 
 
-def _hold(handler: Callable[[int, FrameType | None], Any], number: int, frame: FrameType | None) -> None:
-    _held[:] = [partial(handler, number, frame)]
-    if global_compiler_lock.is_locked():  # the first call compiles, which takes too long to wait for
-        deliver_held_interrupt()
+def _needs_holding() -> bool:
+    handler = signal.getsignal(signal.SIGINT)
+    return callable(handler) and not isinstance(handler, _Holder) and _is_main_thread()
 
 
 def deliver_held_interrupt() -> None:

@@ -38,13 +38,20 @@ def is_watched() -> bool:
 
 
 class Progress:
-    """Work of a known total. Make it before calling anything else that reports. Any thread may then use it."""
+    """Work of a known total. Make it before calling anything else that reports. Any thread may then use it.
+
+    No result may depend on `done`: a part adds to it in steps, whose rounding depends on who listens.
+    """
 
     def __init__(self, total: float) -> None:
         self.total, self.done = total, 0.0
         self._stage = ""
         self._listener = _listener.get()
         _listener.set(None)
+
+    @property
+    def is_watched(self) -> bool:
+        return self._listener is not None
 
     @property
     def left(self) -> float:

@@ -23,7 +23,7 @@ from netfray.attacks.lazy_heap import (
     order_in_calls,
     remove_top_unless_fallen,
 )
-from netfray.compute import borrowing_kernel, inlined, kernel, stop_if_abandoned
+from netfray.compute import borrowing_kernel, check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.networks.splitmix import random_fraction
 from netfray.progress import Progress
 
@@ -51,7 +51,9 @@ def degree_product_orders(edges: np.ndarray, degrees: np.ndarray) -> Callable[[n
 @kernel
 def _remove_singly(edges: np.ndarray, degrees: np.ndarray, queue: Queue) -> int:
     heap, work = heap_of(queue), 0
+    checked_at = 0
     while heap and work < WORK_PER_CALL:
+        checked_at = check_for_interrupt(work, checked_at)
         first, second = edges[heap[0][2], 0], edges[heap[0][2], 1]
         work += WORK_PER_PUSH
         if remove_top_unless_fallen(queue, heap, degrees[first] * degrees[second]):
@@ -117,7 +119,9 @@ def _remove_by_owners(owners: Owners, order: np.ndarray, removed: int) -> int:
         if owners.pool_sizes[owner]:
             heap.append((-_bound(owners, owner), _waiting_time(owners, owner), owner))
     heapq.heapify(heap)
+    checked_at = 0
     while heap and work < WORK_PER_CALL:
+        checked_at = check_for_interrupt(work, checked_at)
         negated_bound, time, owner = heap[0]
         if _bound(owners, owner) == -negated_bound:
             edge = _draw_edge(owners, owner)

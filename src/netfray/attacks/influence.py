@@ -21,7 +21,7 @@ from netfray.attacks.lazy_heap import (
     order_in_calls,
     remove_top_unless_fallen,
 )
-from netfray.compute import inlined, kernel, stop_if_abandoned
+from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
 from netfray.progress import counting
 
@@ -101,15 +101,19 @@ def _walk_frontier(
 def _walk_frontiers(
     starts: np.ndarray, targets: np.ndarray, degrees: np.ndarray, frontiers: np.ndarray, nodes: np.ndarray
 ) -> None:
-    visits = np.full(len(degrees), -1)
+    visits, work, checked_at = np.full(len(degrees), -1), 0, 0
     for node in nodes:
-        frontiers[node], _ = _walk_frontier(starts, targets, degrees, node, visits, node)
+        frontiers[node], visited = _walk_frontier(starts, targets, degrees, node, visits, node)
+        work += visited
+        checked_at = check_for_interrupt(work, checked_at)
 
 
 @kernel
 def _remove_by_walking(starts: np.ndarray, targets: np.ndarray, degrees: np.ndarray, queue: Queue) -> int:
     heap, visits, work = heap_of(queue), np.full(len(degrees), -1), 0
+    checked_at = 0
     while heap and work < WORK_PER_CALL:
+        checked_at = check_for_interrupt(work, checked_at)
         node = heap[0][2]
         frontier, visited = _walk_frontier(starts, targets, degrees, node, visits, work)  # `work` never repeats
         work += visited + WORK_PER_PUSH
@@ -143,7 +147,9 @@ def _remove_by_table(
     starts: np.ndarray, targets: np.ndarray, degrees: np.ndarray, table: PathTable, queue: Queue
 ) -> int:
     heap, work = heap_of(queue), 0
+    checked_at = 0
     while heap and work < WORK_PER_CALL:
+        checked_at = check_for_interrupt(work, checked_at)
         node = heap[0][2]
         work += WORK_PER_PUSH
         if remove_top_unless_fallen(queue, heap, _further_links(degrees, node) * table.frontiers[node]):

@@ -1,6 +1,7 @@
 """Removal orders for scores that must be computed afresh, in the components that a removal touched."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from copy import copy
 from typing import Protocol, Self
 
@@ -9,6 +10,7 @@ from numpy.random import Generator
 
 from netfray.attacks.leaderboard import Leaderboard
 from netfray.compute import kernel, stop_if_abandoned
+from netfray.interrupts import holding_interrupts
 from netfray.networks.adjacency import Adjacency, induce_locally, select, take_components
 from netfray.networks.metrics.centrality import leading_eigenpairs, pagerank
 from netfray.networks.metrics.distances import closeness
@@ -22,11 +24,14 @@ REMOVED = -1.0
 SORTED_PER_DRAW = 100
 # With fewer items than this, all the sorting of an attack takes only seconds.
 LEAST_ITEMS_TO_DRAW = 10_000
+# Up to this size a step takes under a tenth of a second, so Ctrl-C can wait for its end.
+MOST_EDGES_FOR_SHORT_STEPS = 2_000
 
 
 class Scoreboard(Protocol):
     """The current score of each node or link. A removed one has the score `REMOVED`, and no other is negative."""
 
+    net: Network
     scores: np.ndarray
 
     def rescore(self, removed: np.ndarray | None, rng: Generator | None) -> np.ndarray | None:
@@ -149,12 +154,14 @@ def rescoring_orders(
     def work_after(order: list[int]) -> float:
         return float(works[len(order) + batch :: batch].sum())
 
+    holding = holding_interrupts if board.net.num_edges <= MOST_EDGES_FOR_SHORT_STEPS else nullcontext
     shared_start: list[int] = []
     if not sampled:
         progress = Progress(works[0] + work_after([]))
         with progress.part(works[0]):
             board.rescore(None, None)
-        _extend_order(board, shared_start, batch, None, sampled, progress, works)
+        with holding():
+            _extend_order(board, shared_start, batch, None, sampled, progress, works)
 
     def one_run(seed: int) -> np.ndarray:
         own_board, order, rng = board.fork(), shared_start.copy(), np.random.default_rng(seed)
@@ -162,7 +169,8 @@ def rescoring_orders(
         if sampled:
             with progress.part(works[0]):
                 own_board.rescore(None, rng)
-        _extend_order(own_board, order, batch, rng, sampled, progress, works)
+        with holding():
+            _extend_order(own_board, order, batch, rng, sampled, progress, works)
         rest = rng.permutation(np.flatnonzero(own_board.scores != REMOVED))
         return np.concatenate([np.array(order, int), rest])
 
@@ -199,7 +207,7 @@ def _extend_order(
         if not len(chosen):
             return
         order.extend(chosen.tolist())
-        with progress.part(works[len(order)]):
+        with progress.part(works[len(order)]) if progress.is_watched else nullcontext():
             rescored = board.rescore(chosen, rng)
         if rescored is None:
             rescored = np.arange(items)

@@ -82,6 +82,7 @@ class _ExposedOnly:
 
     def __init__(self, whole: rescoring.Scoreboard, exposed: np.ndarray) -> None:
         self.whole, self.exposed, self.scores = whole, exposed, whole.scores[exposed]
+        self.net = whole.net
         self.places = np.full(len(whole.scores), FORTIFIED)
         self.places[exposed] = np.arange(len(exposed))
 
