@@ -1,3 +1,4 @@
+import gc
 import math
 import os
 from pathlib import Path
@@ -5,6 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from netfray.cli import OBJECTS_BETWEEN_COLLECTIONS
+
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # tests run side by side, and a waiting thread would spin
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -311,9 +311,10 @@ def test_the_commands_load_no_heavy_library_that_they_do_not_need():
 
 
 def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
-    command = ["netfray", "attack", "bundled:cond-mat", "--by", "betweenness", "-o", tmp_path / "c.csv"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert "16,726 nodes" in process.stderr.readline()
+    code = "from netfray.cli import console, main; console.LINE_DELAY = console.LINE_INTERVAL = 0.1; main()"
+    arguments = ["attack", "bundled:hep-th", "--by", "betweenness", "-o", tmp_path / "c.csv"]
+    with subprocess.Popen([sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        assert any("8,361 nodes" in line for line in process.stderr)
         assert any(re.match(r"betweenness attack: \d+%, .* so far, about .* left", line) for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, with a function `command` and its `EXAMPLES`."""
 
+import gc
 import logging
 import signal
 import sys
@@ -31,9 +32,12 @@ EXAMPLES = [
     "netfray run --cores 8",
 ]
 BAD_INPUT_STATUS = 2
+# Importing and compiling make many lasting objects. At Python's 700, collecting takes about a tenth of their time.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for a running kernel
     # This handler looks sys.stderr up for each message, which puts the message above a progress bar.
     logging.basicConfig(format="%(message)s", handlers=[logging.lastResort])  # type: ignore[list-item]
