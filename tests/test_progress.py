@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import netfray
 from netfray import compute
+from netfray.attacks import expected_work
 from netfray.cli import console
 from netfray.progress import Progress, counting, listening
 from netfray.progress_display import Pace, Status, watching
@@ -95,6 +96,28 @@ def test_a_jobs_progress_rises_in_steps_to_its_end(job):
     fractions = fractions_of(JOBS[job])
     assert fractions == sorted(fractions) and fractions[-1] == pytest.approx(1)
     assert len({round(fraction, 1) for fraction in fractions}) >= 5
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("graphml", nx.write_graphml), ("gml", nx.write_gml)])
+def test_reading_a_folder_reports_within_each_slow_file(suffix, write, tmp_path):
+    for name in "ab":
+        write(nx.path_graph(6_000), tmp_path / f"{name}.{suffix}")
+    fractions = fractions_of(lambda: list(netfray.read_collection(tmp_path)))
+    assert fractions == sorted(fractions) and fractions[-1] == 1
+    assert any(0 < fraction < 0.4 for fraction in fractions) and any(0.5 < fraction < 0.9 for fraction in fractions)
+
+
+@pytest.mark.parametrize("by", ["betweenness", "edge_betweenness"])
+def test_a_rehearsal_changes_no_order_and_foresees_that_a_lattice_breaks_early(by, monkeypatch):
+    monkeypatch.setattr(expected_work, "LEAST_COST_RATIO", 0)
+    monkeypatch.setattr(expected_work, "LEAST_REHEARSED_PASS", 0)
+    net, orders = netfray.as_network(nx.grid_2d_graph(20, 20)), []
+    fractions_of(lambda: orders.append(netfray.removal_order(net, by, seed=1)))
+    assert orders[0].tolist() == netfray.removal_order(net, by, seed=1).tolist()
+
+    monkeypatch.setattr(expected_work, "STEP_WORK", 0)
+    works = expected_work.for_betweenness(net, of_links=by == "edge_betweenness", sources=None)
+    assert works[: len(works) // 5].sum() > 0.8 * works.sum()
 
 
 def test_the_time_left_forgets_a_slow_start_and_grows_during_a_stall():

@@ -23,6 +23,9 @@ from netfray.networks.columns import listed
 from netfray.networks.network import Network
 from netfray.networks.roles import LINK_ROLES, NODE_ROLES, Roles
 from netfray.networks.spellings import as_texts
+from netfray.progress import Progress, listening
+
+PARSING_SHARE = 0.9  # of the time for a file in a format that is slow enough to report progress
 
 logger = logging.getLogger("netfray")
 
@@ -107,7 +110,8 @@ def read(
         format, header, columns, delimiter, comments, encoding, part, directed, two_mode, threshold, density
     )
     roles = Roles(length, strength, demand, supply, reactance, limit, position)
-    networks = dict(_networks(str(path), options, node_table, roles))
+    with listening(None):  # reading one network is only the start of a job
+        networks = dict(_networks(str(path), options, node_table, roles))
     try:
         return pick_part("networks", networks, None)[1]
     except InputError as error:
@@ -185,9 +189,11 @@ def _networks(
         raise InputError(f"{path}: the folder is empty")
     stored_bytes = sum(file.stat().st_size for file in files.values() if file.exists())
     networks_so_far = nodes_so_far = 0
-    for name, file in files.items():
+    progress = Progress(len(files))
+    for number, (name, file) in enumerate(files.items(), start=1):
         try:
-            listings = _chosen(read_listings(Source(file, options)), name, options.part)
+            with progress.part(PARSING_SHARE, at_most=True):
+                listings = _chosen(read_listings(Source(file, options)), name, options.part)
             networks = []
             for listing in listings:
                 networks.append(_network(listing, options, nodes, roles))
@@ -199,6 +205,7 @@ def _networks(
             raise InputError(f"{name}: its brackets nest too deeply") from None
         except MemoryError:
             raise InputError(f"{name}: there is not enough memory to read it") from None
+        progress.reach(number)
         logger.warning("%s: %s", name, _account(listings, networks, options.directed))
         for listing, net in zip(listings, networks, strict=True):
             yield name if listing.name is None else f"{name}:{listing.name}", net

@@ -3,8 +3,10 @@
 import re
 
 from netfray.errors import InputError
+from netfray.progress import Progress
 
 MOST_SHOWN_CHARACTERS = 40
+CHARACTERS_PER_REPORT = 100_000
 
 
 class Tokens:
@@ -15,7 +17,7 @@ class Tokens:
 
     def __init__(self, text: str, pattern: re.Pattern[str]) -> None:
         self.text, self._matches, self._position = text, pattern.finditer(text), 0
-        self.next, self.line = "", 1
+        self.next, self.line, self._progress = "", 1, Progress(len(text))
         self._advance()
 
     def _advance(self) -> None:
@@ -24,6 +26,8 @@ class Tokens:
         if match and self.next:
             self.line += self.text.count("\n", self._position, match.start(1))
             self._position = match.start(1)
+            if self._position > self._progress.done + CHARACTERS_PER_REPORT:
+                self._progress.reach(self._position)
 
     def take(self) -> str:
         token = self.next

@@ -6,6 +6,7 @@ from xml.parsers import expat
 
 from netfray.errors import InputError
 from netfray.formats.sources import Source
+from netfray.progress import counting, listening
 
 # Small pieces keep few elements alive at a time, which spares the garbage collector.
 CHUNK_BYTES = 4096
@@ -71,7 +72,7 @@ class _Builder:
     def parse(self, source: Source) -> Iterator[None]:
         """Parse the file, and pause after each piece."""
         data = source.data.lstrip()
-        for start in range(0, len(data), CHUNK_BYTES):
+        for start in counting(range(0, len(data), CHUNK_BYTES)):
             try:
                 self.parser.Parse(data[start : start + CHUNK_BYTES], start + CHUNK_BYTES >= len(data))
             except InputError:
@@ -92,4 +93,5 @@ def elements(source: Source, tags: Collection[str]) -> Iterator[Element]:
 
 def root_tag(source: Source) -> str:
     builder = _Builder(())
-    return next(builder.root.tag for _ in builder.parse(source) if builder.root)
+    with listening(None):  # this look at the first piece is not yet the reading
+        return next(builder.root.tag for _ in builder.parse(source) if builder.root)

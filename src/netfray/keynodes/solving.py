@@ -45,7 +45,8 @@ def solve(
     best_rival = min(rivals, key=lambda order: score(goal.removals(problem, order)))
     rivals_choice = goal.removals(problem, best_rival)
     if score(rivals_choice) < score(chosen):
-        improved = _search(problem, goal, SECOND_SEARCH_SHARE * effort, seed, [best_rival])
+        with progress.part(0, "improving on a rival"):  # too rare to keep any time for
+            improved = _search(problem, goal, SECOND_SEARCH_SHARE * effort, seed, [best_rival])
         chosen = min(improved, rivals_choice, key=score)
     # A budget of K links gets K rows. But what is left of a total cost could buy any number of idle ones.
     if problem.is_about_links and problem.has_costs and not goal.is_whole_order:

@@ -25,11 +25,14 @@ from netfray.attacks.control.forcing import forced_pairs
 from netfray.attacks.control.fragments import from_equal_pieces
 from netfray.attacks.control.undirected import Attack, NodeAttack
 from netfray.networks.network import Network
+from netfray.progress import Progress, in_turn
 
 # Up to this size a whole spectrum at every step takes about a millisecond a run, and misses no eigenvalue.
 SMALL_NODES = 40
 # A fresh forcing is tried as long as the last one settled at least this share of the attack.
 LEAST_PROGRESS = 1 / 32
+# Of the time, on random networks. Leaves simplify the elimination only for the eigenvalue 0.
+ZERO_SHARE, OTHERS_SHARE = 0.15, 0.8
 MULTIPLICATIONS_PER_VISIT = 10  # an elimination does so many while Lanczos's method visits one node or link
 
 
@@ -61,12 +64,15 @@ def largest_multiplicities(attack: Attack) -> np.ndarray:
 def from_ranks(attack: Attack) -> np.ndarray:
     """The largest multiplicities of the eigenvalues that are followed, and at least 1."""
     net, intact = attack.net, _shared_by_runs(attack.net)
-    of_zero = attack.multiplicities(ZERO)
+    progress = Progress(total=1)
+    with progress.part(ZERO_SHARE):
+        of_zero = attack.multiplicities(ZERO)
     largest = np.maximum(1, of_zero)
     first_step = _first_open_step(attack, largest, intact.pairs)
     if first_step == attack.num_steps:
         return largest
-    others = [attack.multiplicities(eigenvalue, first_step) for eigenvalue in usual_eigenvalues(net)[1:]]
+    with progress.part(OTHERS_SHARE):
+        others = in_turn(lambda eigenvalue: attack.multiplicities(eigenvalue, first_step), usual_eigenvalues(net)[1:])
     if first_step == 0:
         with intact.lock:
             if attack.most_work not in intact.rivals:

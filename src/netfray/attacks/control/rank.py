@@ -48,6 +48,8 @@ WORK_PER_CALL = 500_000_000
 # Once rows have filled up, the nodes to come cost on average a third as much as the latest, or more. An elimination
 # is given up if it would overspend even at this share.
 LEAST_SHARE_OF_PACE = 0.25
+# The time grows with about this power of the nodes eliminated: it is cubic, and the rows fill up only late.
+TIME_POWER = 6
 
 
 class Elimination(NamedTuple):
@@ -84,7 +86,7 @@ def leading_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int = PRIME, m
         gains=np.zeros(nodes, np.int64),
     )
     node, used, wanted = 0, 0, nodes
-    progress = Progress(nodes)
+    progress = Progress(total=1)
     while node < nodes and most_work > 0:
         if wanted:
             rows, used = with_room(rows, wanted)
@@ -93,7 +95,7 @@ def leading_ranks(edges: np.ndarray, diagonal: np.ndarray, prime: int = PRIME, m
         most_work -= work
         if work >= WORK_PER_CALL and LEAST_SHARE_OF_PACE * work / (node - first) * (nodes - node) > most_work:
             break
-        progress.reach(node)
+        progress.reach((node / nodes) ** TIME_POWER)
         stop_if_abandoned()
     return state.gains[:node].cumsum()
 

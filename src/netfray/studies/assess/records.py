@@ -8,10 +8,18 @@ import pandas as pd
 
 from netfray.networks.network import Network
 from netfray.networks.sides import sides_of
+from netfray.progress import Progress
 from netfray.reports.assessment.curves import attack_results, measure_of
 from netfray.reports.assessment.null_comparison import compare_with_null
 from netfray.reports.assessment.results import AttackResult
 from netfray.reports.assessment.weak_points import key_links, key_nodes, single_failures
+from netfray.reports.assessment.work import (
+    BETWEENNESS_SHARE,
+    KEY_LINKS_SHARE,
+    KEY_NODES_SHARE,
+    NULL_SHARE,
+    SEARCH_SHARE,
+)
 from netfray.studies.common.digests import files_digest
 
 PARTS = {
@@ -24,12 +32,18 @@ WORST_FAILURES = 10
 
 type Columns = dict[str, list[Any]]  # a table, in a form that JSON can hold
 
+# How the time is shared.
+ATTACKS_SHARE = BETWEENNESS_SHARE + SEARCH_SHARE
+PART_SHARES = {"key_nodes": KEY_NODES_SHARE, "key_links": KEY_LINKS_SHARE, "null_model": NULL_SHARE}
+
 
 def tables_of(
     net: Network, attacks: Collection[str], parts: Collection[str], effort: float, seed: int
 ) -> dict[str, Columns]:
     """Assess one network, and give its rows by the name of their table."""
-    results = attack_results(net, seed, attacks, effort)
+    progress = Progress(ATTACKS_SHARE + sum(PART_SHARES.get(part, 0) for part in parts))
+    with progress.part(ATTACKS_SHARE, "attacks"):
+        results = attack_results(net, seed, attacks, effort)
     tables = {
         "networks": _description(net),
         "scores": pd.DataFrame(_score_row(attack, result) for attack, result in results.items()),
@@ -38,10 +52,14 @@ def tables_of(
         "link_failures": _ranked(single_failures(net, of_links=True)[:WORST_FAILURES]),
     }
     if "key_nodes" in parts:
-        tables["key_nodes"] = _ranked(key_nodes(net, [result.order for result in results.values()], seed, effort))
+        with progress.part(KEY_NODES_SHARE, "key nodes"):
+            tables["key_nodes"] = _ranked(key_nodes(net, [result.order for result in results.values()], seed, effort))
     if "key_links" in parts:
-        tables["key_links"] = _ranked(key_links(net, seed, effort))
-    if "null_model" in parts and (null := compare_with_null(net, seed)) is not None:
+        with progress.part(KEY_LINKS_SHARE, "key links"):
+            tables["key_links"] = _ranked(key_links(net, seed, effort))
+    with progress.part(progress.left, "random networks"):
+        null = compare_with_null(net, seed) if "null_model" in parts else None
+    if null is not None:
         table = null.table.assign(random_networks=len(null.null_scores))
         tables["null_model"] = table.reset_index(names="attack")
     return {name: table.to_dict("list") for name, table in tables.items()}

@@ -5,6 +5,7 @@ from typing import Any
 
 from netfray.files import write_json
 from netfray.formats.reading import read
+from netfray.progress import in_turn
 from netfray.studies.assess.records import tables_of
 
 
@@ -18,8 +19,9 @@ def run(
     effort: float,
     seed: int,
 ) -> None:
-    readings = []
-    for density in densities or [None]:  # without densities, the entry says which links the network has
+    def reading_at(density: float | None) -> dict[str, Any]:
         net = read(**entry) if density is None else read(**entry, density=density)
-        readings.append({"density": density, "tables": tables_of(net, attacks, parts, effort, seed)})
+        return {"density": density, "tables": tables_of(net, attacks, parts, effort, seed)}
+
+    readings = in_turn(reading_at, densities or [None])  # without densities, the entry says which links there are
     write_json(record, {"name": name, "readings": readings})

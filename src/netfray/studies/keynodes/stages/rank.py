@@ -6,6 +6,7 @@ from netfray.formats.storage import write_orders
 from netfray.keynodes.comparison import rival_orders
 from netfray.keynodes.dmgcn.ranker import Ranker
 from netfray.keynodes.problem import Problem
+from netfray.progress import Progress
 from netfray.studies.keynodes.roles import read_with_roles
 
 
@@ -13,5 +14,10 @@ def run(network: Path, roles: Path, own: Path, generic: Path, orders: Path, obje
     """`own` and `generic` are the weights that were trained on its look-alikes and on BA networks."""
     net = read_with_roles(network, roles)
     folders = {"dmgcn_look_alikes": own.parent, "dmgcn_ba": generic.parent, "dmgcn_shipped": None}
-    ranked = {method: Ranker.load(folder).order(Problem.plain(net), seed) for method, folder in folders.items()}
-    write_orders(orders, ranked | rival_orders(Problem.plain(net, objective), seed))
+    progress, ranked = Progress(len(folders) + 1), {}
+    for method, folder in folders.items():
+        with progress.part(stage=method):
+            ranked[method] = Ranker.load(folder).order(Problem.plain(net), seed)
+    with progress.part(stage="rival attacks"):
+        ranked |= rival_orders(Problem.plain(net, objective), seed)
+    write_orders(orders, ranked)

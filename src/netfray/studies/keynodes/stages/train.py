@@ -12,6 +12,7 @@ from netfray.keynodes.dmgcn.q_learning import train_ranker
 from netfray.keynodes.dmgcn.ranker import Ranker
 from netfray.keynodes.problem import Problem
 from netfray.learning.training import Epoch, Schedule
+from netfray.progress import Progress
 from netfray.studies.common.digests import files_digest
 from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
@@ -20,6 +21,7 @@ from netfray.studies.keynodes.tracking import RELATIVE_ANC, TRAININGS
 
 def run(networks: Path, weights: Path, tracking: str, study: str, schedule: dict[str, Any], seed: int) -> None:
     torch.set_num_threads(1)
+    progress = Progress(total=1)
     samples = list(read_networks(networks))
     name = samples[0].name
     train = [sample.net for sample in samples if sample.split == "train"]
@@ -43,5 +45,6 @@ def run(networks: Path, weights: Path, tracking: str, study: str, schedule: dict
                     metrics[RELATIVE_ANC] = anc / anc_of_degree
             tracker.log(metrics, epoch.epoch)
 
-        train_ranker(train, Schedule(**schedule), seed, validation_anc, log).save(weights)
+        with progress.part():
+            train_ranker(train, Schedule(**schedule), seed, validation_anc, log).save(weights)
         tracker.attach(weights)
