@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from netfray.learning.precision import mixed_precision
 from netfray.learning.propagation import Propagation
 from netfray.prediction.tasks import POINTS
 
@@ -46,10 +45,8 @@ class Embedding(nn.Module):
         states = [self.start(torch.cat([degrees.log1p() - TYPICAL_LOG_DEGREE, 2 / (1 + degrees)], dim=1))]
         for layer in self.layers:
             state = states[-1]
-            of_successors = along_arcs(state) / TYPICAL_DEGREE
-            of_predecessors = along_arcs.reversed()(state) / TYPICAL_DEGREE if is_directed else of_successors
-            with mixed_precision(state.device, self.training):
-                states.append(layer(torch.cat([state, of_successors, of_predecessors], dim=1)).float())
+            sums = along_arcs(state) / TYPICAL_DEGREE, along_arcs.reversed()(state) / TYPICAL_DEGREE
+            states.append(layer(torch.cat([state, *sums], dim=1)))
 
         features = torch.cat(states, dim=1)
         totals = features.new_zeros(len(sizes), features.shape[1]).index_add(0, network_of_node, features)
