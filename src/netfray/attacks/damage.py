@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from netfray.attacks.control import drivers_along
+from netfray.attacks.control import directed_drivers_along, drivers_along
 from netfray.attacks.percolation import Components, components_along
 from netfray.attacks.served import served_along
 from netfray.errors import InputError, option
@@ -57,6 +57,8 @@ class Damage:
     def driver_nodes(self) -> np.ndarray:
         if self.of_edges:
             return np.array(in_turn(self._drivers_without_links, self.orders))
+        if self.net.directed:
+            return directed_drivers_along(self.net, self.orders)
         return np.array(in_turn(lambda order: drivers_along(self.net, order, of_edges=False), self.orders))
 
     def _drivers_without_links(self, order: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ Directed: the nodes less a maximum matching, and at least 1 (Liu, Slotine and Ba
 Undirected: the largest multiplicity of an eigenvalue of the adjacency matrix (Yuan et al., Nat. Commun. 4:2447, 2013).
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,12 @@ from netfray.attacks.control.multiplicities import intact_multiplicity, largest_
 from netfray.attacks.control.undirected import EdgeAttack, NodeAttack, TooMuchWorkError, arrival_times
 from netfray.errors import InputError, option
 from netfray.networks.network import Network
+from netfray.progress import in_turn
 
 # Elimination is cubic in time and square in memory when the rows fill up. Leaves fill nothing.
 MAX_RANK_ROWS = 50_000
+# Nodes and edges of the runs that share one matching. At 100 nodes, setting one up takes half of a single run's time.
+SIZE_AT_ONCE = 10_000
 
 
 class DriverCount(NamedTuple):
@@ -66,8 +70,23 @@ def drivers_along(net: Network, order: np.ndarray, of_edges: bool, most_work: fl
         return largest_multiplicities(attack(net, order, most_work))
     if of_edges:
         return np.maximum(1, net.num_nodes - _matchings_without_edges(net, net.edges[order]))
-    matched = matching_sizes(arrival_times(order).take(net.edges_and_loops), net.num_nodes)
-    return np.maximum(1, np.arange(net.num_nodes, 0, -1) - matched[::-1])
+    return _drivers_of_copies(net, order[None])[0]
+
+
+def directed_drivers_along(net: Network, orders: np.ndarray) -> np.ndarray:
+    """`drivers_along` for (runs, N) orders of a directed network's nodes."""
+    runs_at_once = max(1, SIZE_AT_ONCE // (net.num_nodes + net.num_edges))
+    groups = [orders[first : first + runs_at_once] for first in range(0, len(orders), runs_at_once)]
+    return np.concatenate(in_turn(partial(_drivers_of_copies, net), groups))
+
+
+def _drivers_of_copies(net: Network, orders: np.ndarray) -> np.ndarray:
+    """Match a copy of the network for each order, as one network whose copies arrive one after another."""
+    runs, nodes = orders.shape
+    arrivals = np.array([arrival_times(order) + run * nodes for run, order in enumerate(orders)])
+    sizes = matching_sizes(arrivals.take(net.edges_and_loops, axis=1).reshape(-1, 2), runs * nodes)
+    matched = np.diff(sizes, prepend=0).reshape(runs, nodes).cumsum(axis=1)
+    return np.maximum(1, np.arange(nodes, 0, -1) - matched[:, ::-1])
 
 
 def _unmatched_nodes(net: Network) -> int:
