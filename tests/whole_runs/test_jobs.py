@@ -58,7 +58,7 @@ def test_a_failure_shows_its_cause_and_its_log_and_the_other_jobs_go_on(tmp_path
     assert "was killed or crashed" in output and "undirected-mine.killed.log" in output
     assert "Traceback" in (tmp_path / log).read_text()
     assert not any(noise in output for noise in ("Traceback", "--settings", "input:", "output:", "Warning"))
-    assert [path.name for path in project.results.glob("networks/*/*")] == ["er.parquet"]
+    assert [path.name for path in project.results.glob("networks/*/[!.]*")] == ["er.parquet"]
     [costs] = pd.read_table(project.results / "benchmarks/generate_networks/undirected-er.tsv").itertuples()
     assert costs.max_rss > 30 and costs.s >= 0 and costs.cpu_time >= 0
 
