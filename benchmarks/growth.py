@@ -273,12 +273,8 @@ def all_features():
         yield f"read/{suffix[1:]}", Feature(reading(suffix), roles=LENGTH)
 
 
-class PastCap(BaseException):
-    """Like KeyboardInterrupt, it passes every handler for errors."""
-
-
 class Stopwatch(event.Listener):
-    """Counts processor time, but not while numba compiles, and ends a call that passes a cap."""
+    """Counts processor time, but not while numba compiles, and ends a call that passes a cap as Ctrl-C would."""
 
     def __init__(self):
         self.start, self.cap = 0, math.inf
@@ -296,7 +292,8 @@ class Stopwatch(event.Listener):
 
     def check(self, *_):
         if not self.compilations and time.process_time() - self.start > self.cap:
-            raise PastCap
+            self.cap = math.inf  # interrupt only once
+            signal.raise_signal(signal.SIGINT)
 
     def seconds(self, job, cap):
         """Infinite if the call passed the cap."""
@@ -305,7 +302,9 @@ class Stopwatch(event.Listener):
         gc.disable()  # a collection of all that numba holds would be charged to whichever call it fell in
         try:
             job()
-        except PastCap:
+        except KeyboardInterrupt:
+            if time.process_time() - self.start <= cap:  # the user's own
+                raise
             return math.inf
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
