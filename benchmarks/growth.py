@@ -281,6 +281,7 @@ class Stopwatch(event.Listener):
         self.compilations = []  # when each of the nested ones began
         event.register("numba:compiler_lock", self)
         signal.signal(signal.SIGALRM, self.check)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # which a job in the background lacks
 
     def on_start(self, _):
         self.compilations.append(time.process_time())
@@ -326,12 +327,14 @@ def measure(feature, shape, stopwatch, options):
             true_size, job = job_at(size)
             times.append(stopwatch.seconds(job, options.cap))
             sizes.append(true_size)
+            if times == [math.inf]:
+                return [f"{true_size:,}", "", "", "", "", needs, "PAST THE CAP"], True
             size *= GROWTH
     except netfray.InputError as refusal:
         if len(times) < 2:
             return ["", "", "", "", "", needs, f"refused: {str(refusal)[:60]}"], False
     # A call that passed the cap took at least that long.
-    first, second = (min(seconds, options.cap) for seconds in times[-2:])
+    first, second = times[-2], min(times[-1], options.cap)
     exponent = math.log(second / first) / math.log(sizes[-1] / sizes[-2])
     remark = "GROWS TOO FAST" if exponent > needs + TOLERANCE else ""
     if times[-1] == math.inf:
