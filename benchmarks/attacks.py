@@ -9,7 +9,6 @@ import subprocess
 import tempfile
 import time
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,7 +20,6 @@ import numpy as np
 import pandas as pd
 from graph_tool import centrality, collection, topology
 from scipy.sparse.csgraph import maximum_bipartite_matching
-from scipy.spatial import Delaunay
 from timing import best_time
 
 import netfray
@@ -42,22 +40,6 @@ def network(kind, nodes, directed):
         graph = collection.data[kind]
         return netfray.Network.from_edges(graph.get_edges(), graph.num_vertices(), directed)
     return netfray.generate(kind, nodes, 4, directed, seed=1)
-
-
-def road_network(junctions, nodes_per_road):
-    """Half of the short edges of a triangulation of random points, with inner nodes in proportion to their length."""
-    rng = np.random.default_rng(1)
-    points = rng.random((junctions, 2))
-    triangles = Delaunay(points).simplices
-    roads = np.unique(np.sort(triangles[:, [[0, 1], [1, 2], [0, 2]]].reshape(-1, 2)), axis=0)
-    lengths = np.linalg.norm(points[roads[:, 0]] - points[roads[:, 1]], axis=1)
-    is_kept = (lengths < 3 / junctions**0.5) & (rng.random(len(roads)) < 0.5)
-    inner_nodes = rng.poisson(nodes_per_road * lengths[is_kept] / lengths[is_kept].mean())
-    edges, nodes = [], junctions
-    for (first, last), count in zip(roads[is_kept], inner_nodes, strict=True):
-        edges.extend(pairwise([first, *range(nodes, nodes + count), last]))
-        nodes += count
-    return netfray.Network.from_edges(rng.permutation(nodes)[np.array(edges)], nodes)
 
 
 def to_igraph(net):
@@ -173,7 +155,7 @@ def with_random_lengths(net):
 def weighted_networks(roads):
     for kind, directed in [("er", False), ("er", True), ("sf", False), ("lattice", False)]:
         yield kind, with_random_lengths(network(kind, 1000, directed))
-    yield "roads", with_random_lengths(road_network(300, 10))
+    yield "road", with_random_lengths(netfray.generate("road", 4000, 1.05, seed=1))
     for road in roads:
         file, _, column = road.partition(":")
         net = netfray.read(file, length=column) if column else with_random_lengths(netfray.read(file))
@@ -223,8 +205,8 @@ def igraph_first_and_mean_step(net, order, steps):
 
 
 def infrastructure(files):
-    for junctions, nodes_per_road in [(1500, 1), (1000, 3), (500, 10)]:
-        yield "roads", road_network(junctions, nodes_per_road)
+    for edges_per_node in (1.2, 1.1, 1.03):
+        yield "road", netfray.generate("road", 5000, edges_per_node, seed=1)
     yield "power", network("power", None, False)
     for file in files:
         yield Path(file).name, netfray.read(file).undirected()

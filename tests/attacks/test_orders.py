@@ -70,8 +70,10 @@ def test_an_attack_always_takes_a_highest_score(by, net, seed):
         assert_takes_the_highest(net, by, netfray.removal_order(net, by, seed, batch=4), batch=4)
 
 
-def test_betweenness_picks_a_true_maximum_at_each_step_on_a_large_lattice():
-    graph = igraph.Graph.Lattice([60, 60], circular=False)
+def test_betweenness_picks_a_true_maximum_at_each_step_on_a_large_lattice(monkeypatch):
+    """Its corners have more than 2**64 shortest paths, and its first passes are split into several calls."""
+    monkeypatch.setattr("netfray.networks.metrics.lanes.WORK_PER_CALL", 5_000_000)
+    graph = igraph.Graph.Lattice([40, 40], circular=False)
     order = netfray.removal_order(netfray.Network.from_edges(graph.get_edgelist()), "betweenness", seed=1)
     scores = np.array(graph.betweenness())
     for node in order:

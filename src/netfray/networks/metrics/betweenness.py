@@ -18,13 +18,13 @@ from netfray.networks.metrics.chains import chain_neighbours, fold
 from netfray.networks.metrics.folded_flows import link_flows
 from netfray.networks.metrics.weighted_paths import NEGLIGIBLE
 
-# A folded block takes about as long as a plain one in which each chain has two inner nodes. On generated road networks
-# folding won once that left this share of the nodes, in blocks of at least this size.
-MOST_LEFT_BY_FOLDING = 0.8
-FEWEST_NODES_TO_FOLD = 256
+# A folded block takes about as long as a plain one in which each chain has two inner nodes. That was measured on
+# generated road networks; on Rome's streets and a power grid, where most nodes are left, folding gains nothing.
+MOST_LEFT_BY_FOLDING = 0.8  # of a block's nodes
+FEWEST_NODES_TO_FOLD = 256  # a smaller block is searched in a fraction of a millisecond
 # Splitting into blocks costs about as much as this many visits to each node and edge.
 VISITS_TO_PREPARE = 30
-# Sums of the same flows in another order differ by less than this share.
+# A node's score is a difference of flows. Below this share of them it is rounding error, and the score is zero.
 ROUNDING = 1e-13
 
 
@@ -70,26 +70,26 @@ def pass_work(successors: Adjacency, directed: bool, lengths: np.ndarray | None 
 
 def _within_blocks(blocks: Blocks, lengths: np.ndarray | None, of_links: bool) -> np.ndarray:
     """Each block that gains by it is folded, and the others are searched together."""
-    network = Adjacency(blocks.starts, blocks.targets)
-    if network.num_nodes < FEWEST_NODES_TO_FOLD:
-        return search_scores(network, lengths, blocks.weights, None, of_links)
-    sizes = np.diff(blocks.bounds)
-    is_folded = _nodes_to_search(blocks, lengths) < sizes
-    if not is_folded.any():
-        return search_scores(network, lengths, blocks.weights, None, of_links)
+    network, to_fold = Adjacency(blocks.starts, blocks.targets), _blocks_to_fold(blocks, lengths)
+    if not to_fold:
+        return _score_unfolded(network, lengths, blocks.weights, of_links)
+    rest = np.delete(np.arange(network.num_nodes), np.concatenate(to_fold))
+    parts = [(members, _score_folded) for members in to_fold] + [(rest, _score_unfolded)]
     scores = np.zeros(len(network.targets) if of_links else network.num_nodes)
-    rest = np.flatnonzero(np.repeat(~is_folded, sizes))
-    to_fold = [np.arange(*blocks.bounds[block : block + 2]) for block in np.flatnonzero(is_folded)]
-    for members in [*to_fold, rest]:
+    for members, score in parts:
         part, entries = network.among_with_entries(members)
-        part_lengths, weights = select(lengths, entries), blocks.weights[members]
-        if members is rest:
-            part_scores = search_scores(part, part_lengths, weights, None, of_links)
-        else:
-            part_scores = _score_folded(part, part_lengths, weights, of_links)
+        part_scores = score(part, select(lengths, entries), blocks.weights[members], of_links)
         scores[entries if of_links else members] = part_scores
         stop_if_abandoned()
     return scores
+
+
+def _blocks_to_fold(blocks: Blocks, lengths: np.ndarray | None) -> list[np.ndarray]:
+    """The nodes of each block that gains by folding."""
+    if len(blocks.weights) < FEWEST_NODES_TO_FOLD:
+        return []
+    chosen = np.flatnonzero(_nodes_to_search(blocks, lengths) < np.diff(blocks.bounds))
+    return [np.arange(blocks.bounds[block], blocks.bounds[block + 1]) for block in chosen]
 
 
 def _nodes_to_search(blocks: Blocks, lengths: np.ndarray | None) -> np.ndarray:
@@ -101,6 +101,10 @@ def _nodes_to_search(blocks: Blocks, lengths: np.ndarray | None) -> np.ndarray:
         first_entries = blocks.starts[firsts]
         is_folded &= np.minimum.reduceat(lengths, first_entries) > NEGLIGIBLE * np.add.reduceat(lengths, first_entries)
     return np.where(is_folded, left, sizes)
+
+
+def _score_unfolded(blocks: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, of_links: bool) -> np.ndarray:
+    return search_scores(blocks, lengths, weights, None, of_links)
 
 
 def _score_folded(block: Adjacency, lengths: np.ndarray | None, weights: np.ndarray, of_links: bool) -> np.ndarray:

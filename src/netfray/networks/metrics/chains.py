@@ -34,7 +34,7 @@ class Folded(NamedTuple):
     chain_of_entry: np.ndarray
     weights: np.ndarray  # per junction
     chains: Chains
-    inhabited: np.ndarray  # the chains that have inner nodes
+    long_chains: np.ndarray  # those that have inner nodes
 
 
 @kernel
@@ -57,9 +57,9 @@ def fold(block: Adjacency, lengths: np.ndarray, weights: np.ndarray) -> Folded:
     starts, targets = Adjacency.from_arcs(chains.ends, num_junctions, both_ways=True)
     chain_of_entry = arc_of_entry(chains.ends, num_junctions, both_ways=True)
     chain_lengths = chains.offsets[chains.bounds[1:] - 1]
-    inhabited = np.flatnonzero(np.diff(chains.bounds) > 1).astype(np.uint32)
+    long_chains = np.flatnonzero(np.diff(chains.bounds) > 1).astype(np.uint32)
     return Folded(
-        starts, targets, chain_lengths[chain_of_entry], chain_of_entry, weights[is_junction], chains, inhabited
+        starts, targets, chain_lengths[chain_of_entry], chain_of_entry, weights[is_junction], chains, long_chains
     )
 
 

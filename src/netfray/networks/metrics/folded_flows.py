@@ -62,7 +62,7 @@ def link_flows(folded: Folded) -> np.ndarray:
     sources = np.vstack(
         [
             np.column_stack([junctions, junctions, np.full(len(junctions), JUNCTION)]),
-            np.column_stack([folded.chains.ends[folded.inhabited], folded.inhabited]),
+            np.column_stack([folded.chains.ends[folded.long_chains], folded.long_chains]),
         ]
     )
     # A chain follows the later of its ends, so that a group's sources lie close together and share their lanes.
@@ -75,7 +75,8 @@ def link_flows(folded: Folded) -> np.ndarray:
 @summing_kernel
 def _flows_from(folded: Folded, sources: np.ndarray) -> np.ndarray:
     junctions, entries, links = len(folded.weights), len(folded.targets), len(folded.chains.entries)
-    search = weighted_paths.new_search(folded.starts, folded.targets, folded.lengths, len(sources) > 0)
+    sources_are_close = np.bool_(True)  # for a plain True, numba would compile the search a second time
+    search = weighted_paths.new_search(folded.starts, folded.targets, folded.lengths, sources_are_close)
     path_links, steps = weighted_paths.new_path_links(search), room_for_steps(entries)
     paths, demands = new_table(junctions, 0.0), new_table(junctions, 0.0)
     watersheds = np.empty((junctions, MOST_CHAINS, 2), np.uint32)
@@ -147,7 +148,7 @@ def _demand_to_other_chains(folded: Folded, group: _Group, tables: _Tables) -> N
     """
     chains, watersheds, departing = folded.chains, tables.watersheds, tables.departing
     distances, paths, demands = tables.distances, tables.paths, tables.demands
-    for target in folded.inhabited:
+    for target in folded.long_chains:
         first, last = chains.ends[target, FIRST], chains.ends[target, LAST]
         for lane in range(LANES):
             departing[lane] = group.weights[lane]
@@ -256,7 +257,8 @@ def _demand_within_chains(chains: Chains, group: _Group, tables: _Tables) -> Non
     for index, chain in enumerate(group.chains):
         last, first_lane = chains.ends[chain, LAST], group.lanes[index, FIRST]
         half_ring = (chains.offsets[chains.bounds[chain + 1] - 1] + tables.distances[last, first_lane]) / 2
-        # A pair that is half the ring apart has one path along the chain, and these around it.
+        # A pair that is half the ring apart has one path along the chain, and these around it. So the flows are
+        # a mixture of two cases: all such pairs stay in the chain, or all go round.
         paths_around = tables.paths[last, first_lane]
         for slack, share in ((LENGTH_TOLERANCE, 1.0), (-LENGTH_TOLERANCE, paths_around)):
             reach = half_ring * (1 + slack / 2)
@@ -275,7 +277,7 @@ def _go_round(chains: Chains, chain: int, reach: float, share: float, flows: np.
     offsets, before, after = chains.offsets, chains.before, chains.after
     # Per link, the pairs that go round and have a node on each side of it. All weights are whole, so sums are exact.
     straddling, going_round = np.zeros(last_link - first_link + 1), 0.0
-    behind = ahead = first_link
+    behind = ahead = first_link  # the nodes from `behind` up to `ahead` are within reach
     for node in range(first_link, last_link):
         while offsets[node] - offsets[behind] > reach:
             behind += 1
