@@ -68,6 +68,7 @@ keynodes:
   effort: 1 # the search's time is proportional to it
   # DMGCN trains on this many small networks that resemble each network, and for comparison on as many BA networks.
   look_alikes: { count: 300, nodes: [50, 150] }
+  # It is validated every five epochs. After `patience` epochs without progress it stops, and keeps its best weights.
   training: { epochs: 30, learning_rate: 0.003, batch_size: 32, patience: 30 }
 
 # The target `assess`; docs/assess.md describes each key.

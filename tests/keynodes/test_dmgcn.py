@@ -6,6 +6,7 @@ from samples import from_networkx, to_networkx
 from scipy import stats
 
 import netfray
+from netfray.keynodes.dmgcn import q_learning
 from netfray.keynodes.dmgcn.look_alikes import draw_generic, fit_recipe, resemblance
 from netfray.keynodes.dmgcn.observations import NEIGHBOURS, ResidualGraph, observe
 from netfray.keynodes.dmgcn.q_learning import Position, train_ranker
@@ -94,3 +95,25 @@ def test_look_alikes_are_nearer_than_ba_networks(name):
     generic = resemblance(net, [draw_generic("ba", 60, rng) for _ in range(20)], rng)
     for trait in ("degree_distance", "clustering", "stretch"):
         assert abs(alike[trait] - real[trait]) < abs(generic[trait] - real[trait])
+
+
+@pytest.mark.parametrize(
+    ("epochs", "patience", "validated", "kept"), [(20, 2, [2, 4, 6], 4), (11, 11, [1, 6, 11], 11), (6, 2, [2, 4, 6], 6)]
+)
+def test_training_goes_back_to_the_best_when_its_patience_ends(monkeypatch, epochs, patience, validated, kept):
+    monkeypatch.setattr(q_learning, "REPLAYS", 2)
+    monkeypatch.setattr(q_learning, "MOVES", 2)
+    scores, weights, heard = iter([0.5, 0.3, 0.4]), [], []
+
+    def score(ranker):
+        weights.append(torch.nn.utils.parameters_to_vector(ranker.parameters()))
+        return next(scores)
+
+    def listen(epoch, score):
+        if score is not None:
+            heard.append(epoch.epoch)
+
+    networks = [draw_generic("ba", 20, np.random.default_rng(0))]
+    ranker = train_ranker(networks, Schedule(epochs, 0.01, 2, patience), 0, score, listen)
+    assert heard == validated and not torch.equal(weights[1], weights[2])
+    assert torch.equal(torch.nn.utils.parameters_to_vector(ranker.parameters()), weights[validated.index(kept)])

@@ -83,3 +83,11 @@ def test_a_damaged_or_newer_file_is_refused_by_name(tmp_path):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match="weights is damaged"):
         load_tensors(path)
+
+
+def test_the_error_is_measured_over_all_validation_examples_and_decides_nothing():
+    schedule, validation = Schedule(3, 0.05, 24), Linear(2)  # the last batch is smaller
+    history = train(model := new_model(), schedule, error=nn.L1Loss())
+    outputs = model(torch.from_numpy(validation.inputs)).detach().numpy()
+    assert best_epoch(history).validation_error == pytest.approx(abs(outputs - validation.targets).mean(), rel=1e-5)
+    assert [epoch[:3] for epoch in history] == [epoch[:3] for epoch in train(new_model(), schedule)]

@@ -11,6 +11,7 @@ import netfray
 from netfray.prediction import gin, lfr_cnn, patchy_san, pcr
 from netfray.prediction.graphs import edge_array
 from netfray.prediction.labels import label_orders, simulate_labels
+from netfray.prediction.predictor import Design, Predictor
 from netfray.prediction.tasks import FINE_POINTS, point_steps, task_named
 
 
@@ -54,6 +55,16 @@ def test_the_gins_own_gradient_is_the_numerical_one():
         bias.data += step * gradient / gradient.norm()
         sums.append(model(batch).sum().item())
     assert (sums[0] - sums[1]) / 2e-2 == pytest.approx(gradient.norm().item(), rel=0.05)
+
+
+@pytest.mark.parametrize(("model", "shape"), [("patchy_san", (7, 3, 1)), ("structure_net", (FINE_POINTS, 5))])
+def test_the_error_by_epoch_is_the_same_measure_for_every_model(model, shape):
+    predictor = Predictor(Design(model, "connectivity-undirected-random", shape, {}, {}))
+    fractions = torch.linspace(0, 1, predictor.kind.points)
+    outputs = torch.stack([1.5 * fractions, fractions])[None]  # a curve that leaves [0, 1], and its predicted error
+    at_21_points = np.linspace(0, 1, 21)
+    expected = np.mean(np.minimum(1.5 * at_21_points, 1) - at_21_points)
+    assert predictor.error(outputs, fractions[None]).item() == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_points_are_the_authors():

@@ -22,6 +22,8 @@ import netfray
 from netfray.formats.storage import read_networks, read_orders, read_rows
 from netfray.prediction.array_store import ArrayStore
 from netfray.prediction.tasks import point_steps
+from netfray.studies.common.tracking import tracked
+from netfray.studies.prediction.tracking import training_listing, training_run_name
 
 RESULTS = Path("results/tiny")
 TASK = "controllability-directed-betweenness"
@@ -112,6 +114,16 @@ def test_the_store_keeps_its_runs_and_finds_their_artifacts_after_a_move():
     (run,) = client.search_runs([client.get_experiment_by_name("tiny").experiment_id], "params.model = 'patchy_san'")
     weights = client.download_artifacts(run.info.run_id, "weights.safetensors")
     assert Path(weights).read_bytes() == (PREDICTOR / "weights.safetensors").read_bytes()
+
+
+def test_the_store_takes_a_new_run_in_place_of_a_released_one():
+    uri, listing = f"sqlite:///{Path.cwd()}/mlflow.db", training_listing(TASK, "patchy_san", "digest")
+    with tracked(uri, "tiny", training_run_name(TASK, "patchy_san"), {"model": "patchy_san"}, listing):
+        pass
+    client = MlflowClient(uri)
+    new, old = client.search_runs([client.get_experiment_by_name("tiny").experiment_id], "params.model = 'patchy_san'")
+    assert (new.info.run_name, old.info.run_name) == ("patchy_san TB ctrl", "patchy_san TB ctrl (superseded)")
+    assert new.inputs.dataset_inputs[0].dataset.name == TASK and "train_loss" in old.data.metrics
 
 
 def test_a_lost_store_is_restored_from_the_run_records():

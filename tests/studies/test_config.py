@@ -22,6 +22,12 @@ def test_each_config_is_valid_and_names_its_own_study(path):
     assert checked(path.read_text()).study == ("default" if path.stem == "reduced" else path.stem)
 
 
+def test_a_device_is_one_that_the_jobs_know():
+    assert checked("seed: 1", "device=cuda:1").device == "cuda:1"
+    with pytest.raises(InputError, match="at device: unknown device 'gpu'; choose from auto"):
+        checked("device: gpu")
+
+
 def test_numbers_that_arrive_as_text_are_numbers():
     config = checked("{seed: '7', study: 2027, training: {pcr: {learning_rate: 1e-3}}}")
     assert (config.seed, config.study, config.training["pcr"].learning_rate) == (7, "2027", 0.001)

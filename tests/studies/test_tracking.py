@@ -16,7 +16,7 @@ from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
 from mlflow.telemetry import get_telemetry_client
 
-with tracked("sqlite:///mlflow.db", "study", sys.argv[1], {}, Listing()):
+with tracked("sqlite:///mlflow.db", "study", sys.argv[1], {}, Listing(dataset="the same for all")):
     assert get_telemetry_client() is None
 """
 

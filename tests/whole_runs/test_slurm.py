@@ -1,4 +1,4 @@
-"""The smoke study on a real SLURM node with a real MLflow server. It needs root, and Debian's slurm-wlm and munge."""
+"""A small study on a real SLURM node with a real MLflow server. It needs root, and Debian's slurm-wlm and munge."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
+import torch
 from projects import ROOT, Project
 
 SLURM = """
@@ -31,6 +32,7 @@ MinJobAge=7200
 GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=16000 Gres=gpu:2
 PartitionName=all Nodes=ALL Default=YES
+PartitionName=cards Nodes=ALL
 """
 
 
@@ -84,17 +86,34 @@ def tracking_server(tmp_path_factory, monkeypatch):
         yield f"http://127.0.0.1:{ports[2]}"
 
 
+def sent_jobs():
+    return subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True).splitlines()
+
+
 @pytest.mark.slurm
-def test_the_smoke_study_runs_on_slurm(tmp_path, tracking_server):
-    project = Project(tmp_path, tracking_uri=tracking_server)
+@pytest.mark.skipif(torch.version.cuda is not None, reason="it checks what a torch without CUDA does")
+def test_a_small_study_runs_on_slurm_and_holds_no_gpu_that_it_cannot_use(tmp_path, tracking_server):
+    small = {"networks": {"families": ["er"]}, "real_networks": {"bundled": []}, "models": ["patchy_san"]}
+    project = Project(tmp_path, tracking_uri=tracking_server, tasks=["connectivity-undirected-random"], **small)
     flags = ["--slurm-status-command=squeue", "--slurm-init-seconds-before-status-checks=2", "--slurm-no-account"]
     flags += ["--profile", ROOT / "profiles/slurm", "--cores", "2"]
     assert "name an MLflow server" in project.snakemake(*flags, tracking_uri="sqlite:///mlflow.db", fails=True)
-    project.snakemake(*flags)
+    assert "CONDA_OVERRIDE_CUDA" in project.snakemake(*flags, fails=True)
+    assert not any("rule_" in job for job in sent_jobs())
+
+    # A torch that passes for a CUDA build gets its GPU, and then cannot use the stand-in.
+    with (project.source() / "learning/devices.py").open("a") as module:
+        module.write('torch.version.cuda = "12.9"\n')
+    project.snakemake("models", *flags, gpu_partition="cards", fails=True)
+    (log,) = project.results.glob("logs/train_model/*.log")
+    assert "This job holds a GPU, but torch cannot use" in log.read_text()
+
+    output = project.snakemake(*flags, gpu_partition="cards", device="cpu")
+    (with_gpu,) = [job for job in sent_jobs() if "gpu" in job.replace(str(tmp_path), "")]
+    assert "rule_train_model" in with_gpu
+    assert [job for job in sent_jobs() if "Partition=cards" in job] == [with_gpu]
     assert (project.results / "report.html").exists() and not (tmp_path / "mlflow.db").exists()
+    assert f"{tracking_server}/#/experiments/" in output
     client, runs = project.runs(tracking_server)
-    assert [run.info.status for run in runs.values()] == ["FINISHED"] * 11
+    assert [run.info.status for run in runs.values()] == ["FINISHED"] * 2
     assert client.list_artifacts(runs["evaluation"].info.run_id, "tables")
-    jobs = subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True).splitlines()
-    assert {"rule_train_model" in job for job in jobs if "gpu" in job} == {True}
-    assert sum("gpu" in job for job in jobs) == 10

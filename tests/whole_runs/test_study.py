@@ -129,6 +129,7 @@ def test_predict_takes_any_trained_model_and_agrees_with_the_study(finished, mod
 def test_a_second_run_does_nothing(project):
     assert "Nothing to be done" in project.snakemake()
     assert "Nothing to be done" in project.snakemake("--cores", "1", tracking_uri="sqlite:///other.db")
+    assert "Nothing to be done" in project.snakemake(device="cpu", jobs_per_gpu=2, gpu_partition="cards")
 
 
 def test_a_learning_rate_retrains_its_model_and_reevaluates(project):

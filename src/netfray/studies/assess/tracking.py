@@ -22,8 +22,8 @@ def track_comparison(
     unit = "group" if scores.group.notna().any() else "network"
     # The name changes with the groups, so that the view leaves out the runs of those that are gone.
     comparison = f"assess/{name_key(repr(scores[unit].unique().tolist()))}"
-    for name, rows in scores.groupby(unit, sort=False):
-        listing = Listing(name, ", ".join(rows.network.unique()), source=SOURCE, comparison=comparison)
+    for place, (name, rows) in enumerate(scores.groupby(unit, sort=False)):
+        listing = Listing(name, ", ".join(rows.network.unique()), source=SOURCE, comparison=comparison, colour=place)
         parameters = settings | {unit: name, "networks": rows.network.nunique()}
         with tracked(uri, study, f"assess {unit} {name}", parameters, listing) as tracker:
             tracker.log(_mean_scores(rows))

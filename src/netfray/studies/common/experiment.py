@@ -29,6 +29,8 @@ UPLOAD_SECONDS = 120  # MLflow's own default; a server may pass a large file on 
 DESCRIPTION_TAG = "mlflow.note.content"
 NAME_TAG = "netfray.job"  # the same for all runs of one name
 RECORD_TAG = "netfray.record"  # the id of the run's record
+# Paul Tol's muted palette. By itself MLflow draws a colour from each run's id, so two runs can get the same.
+COLOURS = ["#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933", "#AA4499"]
 ABOUT = 'Choose "Model training" at the top left to see the runs.'
 
 
@@ -67,8 +69,15 @@ class Experiment:
         run = self.client.create_run(self.id, tags=_tags(record), run_name=record.title).info.run_id
         self.client.log_batch(run, params=[Param(key, value) for key, value in record.parameters.items()])
         if record.listing.dataset:
-            self.client.log_inputs(run, [DatasetInput(_dataset(record.listing))])
+            self._log_dataset(run, _dataset(record.listing))
         return run
+
+    def _log_dataset(self, run: str, dataset: Dataset) -> None:
+        """Two jobs can both find a dataset missing and add it. The later one fails, and finds it at a second try."""
+        try:
+            self.client.log_inputs(run, [DatasetInput(dataset)])
+        except MlflowException:
+            self.client.log_inputs(run, [DatasetInput(dataset)])
 
     def log(self, run: str, metrics: Iterable[Measurement]) -> None:
         now = get_current_time_millis()
@@ -91,14 +100,15 @@ class Experiment:
         if not self.client.get_experiment(self.id).tags.get(DESCRIPTION_TAG, ABOUT).startswith(ABOUT):
             return  # the user has written a description
         views = [View(**fields) for saved in saved_records(self.study) for fields in saved.views]
-        description = f"{ABOUT} Comparisons:"
+        description = f"{ABOUT} Comparisons:"  # in one paragraph, since the page folds away all but the first line
         for view in views:
-            link = f"\n- [{view.title}]({view.route(self.id)})"
+            link = f" [{view.title}]({view.route(self.id)});"
             if len(description + link) <= MAX_EXPERIMENT_TAG_VAL_LENGTH:
                 description += link
-        self.client.set_experiment_tag(self.id, DESCRIPTION_TAG, description)
+        self.client.set_experiment_tag(self.id, DESCRIPTION_TAG, description.removesuffix(";"))
 
     def saved_among(self, views: list[View]) -> list[View]:
+        """Select the views that the store holds."""
         tags = self.client.get_experiment(self.id).tags
         return [view for view in views if view.tag in tags]
 
@@ -129,6 +139,8 @@ def _tags(record: Record) -> dict[str, str]:
         tags |= {"mlflow.source.type": "LOCAL", "mlflow.source.name": module.replace(".", "/") + ".py"}
     if record.listing.comparison:
         tags[COMPARISON_TAG] = record.listing.comparison
+    if record.listing.colour is not None:
+        tags["mlflow.runColor"] = COLOURS[record.listing.colour % len(COLOURS)]
     return tags
 
 

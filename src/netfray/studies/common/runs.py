@@ -19,6 +19,7 @@ class Listing(NamedTuple):
     data_digest: str = ""  # tells apart two versions of the data
     source: str = ""  # the code that ran, as `module` or `module:function`
     comparison: str = ""  # selects the views that show the run
+    colour: int | None = None  # its place among the runs that are charted together
 
 
 @dataclass

@@ -14,6 +14,7 @@ from netfray.studies.common.runs import name_key
 VIEW_TAG_PREFIX = "mlflow.sharedViewState."
 COMPARISON_TAG = "netfray.comparison"  # a view shows the runs in which this tag has a certain value
 MOST_METRICS = 12  # as columns and as bar charts; a tag holds 5,000 characters
+CHART_HEIGHT = 420  # pixels
 SECTION = "comparison"  # the id of the section of charts that comes first
 
 
@@ -67,6 +68,7 @@ class View(NamedTuple):
         }
         if charts:
             section = {"uuid": SECTION, "name": self.title, "display": True, "isReordered": True}
+            section |= {"columns": 2, "cardHeight": CHART_HEIGHT}
             state |= {"compareRunCharts": charts, "compareRunSections": [section], "isAccordionReordered": True}
         if self.averaged_by:
             keys = [{"mode": "param", "groupByData": self.averaged_by}]
@@ -74,5 +76,6 @@ class View(NamedTuple):
         return json.dumps(state, separators=(",", ":"))
 
 
-def _chart(kind: str, metric: str) -> dict[str, str]:
-    return {"uuid": name_key(kind + metric), "type": kind, "metricKey": metric, "metricSectionId": SECTION}
+def _chart(kind: str, metric: str) -> dict[str, str | int]:
+    chart = {"uuid": name_key(kind + metric), "type": kind, "metricKey": metric, "metricSectionId": SECTION}
+    return {**chart, "lineSmoothness": 0}

@@ -19,11 +19,11 @@ def track_comparison(uri: str, study: str, settings: dict[str, Any], scores: pd.
     """`scores` has a row for each network and method, and a column for each score."""
     listing = Listing(dataset=", ".join(scores.network.unique()), source="netfray.studies.keynodes.stages.report")
     everything = {}
-    for method, rows in scores.drop(columns="network").groupby("method", sort=False):
-        by_network = rows.drop(columns="method").set_index("key").stack().dropna()
+    for place, (method, rows) in enumerate(scores.drop(columns="network").groupby("method", sort=False)):
+        by_network = rows.drop(columns="method").set_index("key").stack(future_stack=True).dropna()
         metrics = {f"{name}/{key}": score for (key, name), score in by_network.items()}
         everything |= {f"{metric}/{method}": score for metric, score in metrics.items()}
-        own_listing = listing._replace(title=method, comparison=METHODS)
+        own_listing = listing._replace(title=method, comparison=METHODS, colour=place)
         with tracked(uri, study, f"keynodes {method}", settings | {"method": method}, own_listing) as tracker:
             tracker.log(metrics)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from netfray.prediction.catalogue import model_named
+from netfray.prediction.catalogue import MODELS, model_named
 from netfray.prediction.tasks import task_named
 from netfray.studies.common.runs import Listing
 from netfray.studies.common.tracking import tracked
@@ -27,7 +27,8 @@ def training_listing(task: str, model: str, data_digest: str) -> Listing:
     """The title is short enough for MLflow's list, and the Dataset column beside it spells the task out."""
     measure, _, attack = task_named(task)
     title = f"{model} {ATTACK_CODES.get(attack, attack)} {MEASURE_CODES[measure]}"
-    return Listing(title, task, data_digest, model_named(model).builder, comparison=f"prediction/{task}")
+    colour = list(MODELS).index(model) if model in MODELS else None
+    return Listing(title, task, data_digest, model_named(model).builder, f"prediction/{task}", colour)
 
 
 def track_evaluation(
@@ -51,7 +52,7 @@ def track_evaluation(
 
 def _views(tasks: list[str]) -> list[View]:
     """A table of all trainings, and charts for each task, since errors are comparable only within one."""
-    metrics = [TEST_ERROR, "best_validation_error", "epochs_run"]
+    metrics = [TEST_ERROR, "best_validation_error"]
     table = View("all models", "prediction/%", metrics, ["parameters"], sorted_by="params.`task`")
     charts = [
         View(
