@@ -17,6 +17,7 @@ include: "workflow/rules/inputs.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/correction.smk"
 include: "workflow/rules/keynodes.smk"
 include: "workflow/rules/assess.smk"
 include: "workflow/rules/wiring.smk"
@@ -68,7 +69,7 @@ rule wiring:
 
 rule ship:
     input:
-        expand(rules.ship_weights.output, task=study.tasks),
+        rules.ship_weights.output,
         rules.ship_ranker.output,
 
 

@@ -1,114 +1,231 @@
-"""The shipped predictor on networks that it has not seen, and its time beside the exact attack.
+"""`netfray.predict` beside the exact attack, on networks that it has not seen.
 
-./run python benchmarks/predictions.py [--only WORD] [--published FOLDER] [--study results/STUDY]...
+./run python benchmarks/predictions.py PART... --data FOLDER --labels FOLDER [--only WORD]
 
-FOLDER holds SPP-CNN's networks and curves as JSON Lines. A study contributes its test networks and labels.
+--data holds the real networks. --labels keeps the exact betweenness orders, which take about an hour the first time.
 """
 
 import argparse
 import gzip
 import json
 import logging
-import os
+import time
 from functools import partial
 from pathlib import Path
 
-os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
+import networkx as nx
 import numpy as np
 import pandas as pd
-from timing import best_time
 
 import netfray
-from netfray.formats.storage import read_networks, read_rows
-from netfray.networks.generators import FAMILIES
-from netfray.prediction.labels import simulate_labels
-from netfray.prediction.probes import probe_curves
-from netfray.prediction.tasks import TASKS, at_points, point_steps
+from netfray.attacks.sampled.budget import plan_betweenness
+from netfray.prediction.forecast import ATTACKS, planned_seconds
+from netfray.prediction.labels import label_orders
+from netfray.prediction.quick.corrected import corrected_forecast
+from netfray.prediction.quick.probe import FINE_RUNS, Probe
+from netfray.prediction.tasks import point_steps
 
-RUNS = {"random": 1000, "degree": 100, "betweenness": 20}
+LARGE = [
+    "bundled:hep-th",
+    "dismantling/p2p-Gnutella06.txt.gz",
+    "dismantling/hepth.txt.gz",
+    "dismantling/dblp-cite.txt.gz",
+    "dismantling/gridkit-north_america.txt.gz",
+    "bundled:cond-mat",
+    "dismantling/roads-california.txt.gz",
+    "bundled:as-22july06",
+]
 BUNDLED = "dolphins lesmis polbooks adjnoun football serengeti-foodweb celegansneural polblogs netscience power"
+SMALL = [f"bundled:{name}" for name in BUNDLED.split()] + [
+    "networks/finder-Crime.txt",
+    "networks/USAir97.net",
+    "networks/Yeast.mat",
+    "networks/web-EPA.edges",
+    "hardening/eu-powergrid.txt",
+    "control/ElectronicCircuits_s420st.net",
+    "control/FoodWeb_LittleRock.net",
+    "control/Metabolic_SCerevisiae.net",
+    "control/Regulatory_TRN-Yeast-1.net",
+]
+MEASURES = ["connectivity", "controllability"]
+REFERENCE_SEED = 1  # `predict` uses 0
+# Behind an expected curve: the most runs, and the most runs times nodes and edges.
+MOST_RUNS = {"random": 2000, "degree": 300, "betweenness": 20}
+MOST_WORK = {"random": 4e6, "degree": 1e6, "betweenness": 1e5}
+SINGLE_RUN_NODES = 8_000  # above this, one exact betweenness attack stands for the expected one
 
 
-def score(net, task, label):
-    """At the 21 points. Coverage leaves out the last, which is always 1."""
-    measure, _, by = TASKS[task]
-    try:
-        table = netfray.predict(net, by, measure).set_index("removed").loc[point_steps(net.num_nodes)]
-    except netfray.InputError:
-        return {"task": task, "refused": 1}
-    covered = (table[f"{measure}_low"] - 1e-6 <= label) & (label <= table[f"{measure}_high"] + 1e-6)
-    return {
-        "task": task,
-        "refused": 0,
-        "error": abs(table[measure] - label).mean(),
-        "probe alone": abs(probe_curves(net, task)[::5, 0] - label).mean(),
-        "coverage": covered.iloc[:-1].mean(),
+def real(names, directed=False):
+    """Undirected networks or, with `directed`, those that have directions."""
+    for name in names:
+        if arguments.only in name:
+            net = netfray.read(name if name.startswith("bundled:") else arguments.data / name)
+            if net.directed or not directed:
+                label = Path(name).name.removeprefix("bundled:").split(".")[0]
+                yield (f"{label}-directed", net) if directed else (label, net.undirected())
+
+
+def fat_tree(ports):
+    half, graph = ports // 2, nx.Graph()
+    for pod, first, second in np.ndindex(ports, half, half):
+        graph.add_edge(("core", first, second), ("upper", pod, first))
+        graph.add_edge(("upper", pod, first), ("lower", pod, second))
+        graph.add_edge(("lower", pod, first), ("host", pod, first, second))
+    return graph
+
+
+def layered_dag(layers, width):
+    rng = np.random.default_rng(0)
+    tails = np.repeat(np.arange((layers - 1) * width), 3)
+    heads = (tails // width + 1) * width + rng.integers(width, size=len(tails))
+    return nx.DiGraph(np.column_stack([tails, heads]).tolist())
+
+
+def regular():
+    graphs = {
+        "ring-500": partial(nx.cycle_graph, 500),
+        "ring-50000": partial(nx.cycle_graph, 50_000),
+        "hypercube-7": partial(nx.hypercube_graph, 7),
+        "hypercube-11": partial(nx.hypercube_graph, 11),
+        "fat-tree-8": partial(fat_tree, 8),
+        "fat-tree-32": partial(fat_tree, 32),
+        "lattice-20": partial(nx.grid_2d_graph, 20, 20),
+        "lattice-100": partial(nx.grid_2d_graph, 100, 100),
+        "layered-10x30": partial(layered_dag, 10, 30),
+        "layered-20x150": partial(layered_dag, 20, 150),
     }
+    return [(name, netfray.as_network(make())) for name, make in graphs.items() if arguments.only in name]
 
 
-def expected(net, task):
-    return at_points(simulate_labels(net, TASKS[task], RUNS[TASKS[task].attack], seed=1).expected)
+def runs_for(net, by):
+    if by == "betweenness" and net.num_nodes > SINGLE_RUN_NODES:
+        return 1
+    return int(np.clip(MOST_WORK[by] / (net.num_nodes + net.num_edges), 1, MOST_RUNS[by]))
 
 
-def bundled(tasks):
-    for name in BUNDLED.split():
-        given = netfray.read(f"bundled:{name}")
-        for task, (_, direction, _) in tasks.items():
-            if given.directed or direction == "undirected":
-                net = given if direction == "directed" else given.undirected()
-                yield score(net, task, expected(net, task))
+def exact_orders(name, net):
+    path = arguments.labels / f"{name}.npy"
+    if not path.exists():
+        np.save(path, label_orders(net, "betweenness", runs_for(net, "betweenness") - 1, REFERENCE_SEED))
+    return np.atleast_2d(np.load(path))
 
 
-def published(path, tasks):
-    records = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
-    for record, (_, net) in zip(records, netfray.read_collection(path), strict=True):
-        for measure in ("connectivity", "controllability"):
-            task = f"{measure}-undirected-random"
-            if task in tasks:
-                theirs = score(net, task, np.array(record[measure]))
-                yield theirs | {"task": f"{measure}, their single run", "coverage": np.nan}
-        if "connectivity-undirected-random" in tasks:
-            yield score(net, "connectivity-undirected-random", expected(net, "connectivity-undirected-random"))
+def expected(name, net, by, measure):
+    """The mean curve of exact runs, and their mean scores."""
+    if by != "betweenness":
+        curves, scores, _ = netfray.simulate(net, by, [measure], runs_for(net, by), REFERENCE_SEED)
+        return curves[measure].to_numpy(), scores
+    runs = [netfray.simulate(net, order, [measure]) for order in exact_orders(name, net)]
+    return np.mean([run.curves[measure] for run in runs], axis=0), sum(run.summary for run in runs) / len(runs)
 
 
-def study(folder, tasks):
-    for path in [path for family in FAMILIES for path in sorted(folder.glob(f"curves/*/{family}.parquet"))]:
-        task = path.parent.name
-        if task not in tasks:
-            continue
-        networks = read_networks(folder / "networks" / TASKS[task].direction / path.name)
-        for sample, row in zip(networks, read_rows(path), strict=True):
-            if sample.split == "test":
-                yield score(sample.net, task, at_points(row["expected"]))
+def compare(table, measure, curve, scores):
+    """The error is the mean at the paper's 21 points. Coverage is over all rows, but the first and last are certain."""
+    truth, found = curve[table.removed], table.attrs
+    is_covered = (table[f"{measure}_low"] - 1e-9 <= truth) & (truth <= table[f"{measure}_high"] + 1e-9)
+    figures = {
+        "error": abs(table[measure] - truth)[table.removed.isin(point_steps(len(curve)))].mean(),
+        "coverage": is_covered.iloc[1:-1].mean(),
+    }
+    for score in ("R", "threshold"):
+        figures[f"{score} off, %"] = percent_off(found[score], scores[score])
+        figures[f"{score} held"] = found[f"{score}_low"] - 1e-9 <= scores[score] <= found[f"{score}_high"] + 1e-9
+    return figures
 
 
-def show(title, scores):
-    groups = pd.DataFrame(scores).groupby("task", sort=False)
-    table = groups.mean().assign(refused=groups.refused.sum(), networks=groups.size())
-    print(f"\n{title}\n{table.to_string(float_format='%.4f')}", flush=True)
+def percent_off(found, exact):
+    return 100 * (found / exact - 1) if exact else 0
 
 
-def times(tasks):
-    exact = best_time(partial(netfray.removal_order, netfray.generate("er", 1000, 4, seed=1), "betweenness"), 5)
-    print(f"\nER, N = 1,000: the exact undirected betweenness order takes {exact:.2f} s")
-    for task, (measure, direction, by) in tasks.items():
-        net = netfray.generate("er", 1000, 4, direction == "directed", seed=1)
-        seconds = best_time(partial(netfray.predict, net, by, measure), 0.5)
-        print(f"{task:<40}{seconds * 1e3:6.1f} ms {exact / seconds:5.0f}x", flush=True)
+def predicted(name, net, by, measure):
+    started = time.perf_counter()
+    table = netfray.predict(net, by, measure)
+    seconds = time.perf_counter() - started
+    curve, scores = expected(name, net, by, measure)
+    task = f"{measure}, {'directed' if net.directed else 'undirected'}, {by}"
+    row = {"network": name, "task": task, "N": net.num_nodes, "method": table.attrs["method"], "s": seconds}
+    return row | {"exact R": scores.R} | compare(table, measure, curve, scores)
+
+
+def large():
+    """R under the betweenness attack, on real networks of 8,000 nodes and more."""
+    table = pd.DataFrame(predicted(name, net, "betweenness", "connectivity") for name, net in real(LARGE))
+    show(table.drop(columns="task"))
+    print(f"R is off by {table['R off, %'].abs().mean():.1f}% on average")
+
+
+def tasks():
+    """Each task's error and coverage on real networks."""
+    networks = [*real(SMALL), *real(SMALL, directed=True)]
+    rows = [predicted(*named, by, measure) for named in networks for by in ATTACKS for measure in MEASURES]
+    means = {column: (column, "mean") for column in ["s", "error", "coverage", "R held", "threshold held"]}
+    simulated = ("method", lambda methods: (methods == "simulated").sum())
+    show(pd.DataFrame(rows).groupby("task", as_index=False).agg(networks=("N", "size"), simulated=simulated, **means))
+
+
+def shapes():
+    """Regular networks under the betweenness attack."""
+    show(pd.DataFrame(predicted(*named, "betweenness", measure) for named in regular() for measure in MEASURES))
+
+
+def correction():
+    """The shipped model beside its probe. An effort of 0.05 gives about as many sweeps as a million nodes get."""
+    networks = [(name, net) for name, net in [*real(SMALL + LARGE), *real(SMALL, directed=True)] if net.num_nodes > 800]
+    table = pd.DataFrame(_beside_probe(name, net, effort) for effort in (1, 0.05) for name, net in networks)
+    show(table)
+    show(table.drop(columns="network").abs().groupby(["effort", "directed"], as_index=False).mean())
+
+
+def _beside_probe(name, net, effort):
+    rng, seconds = np.random.default_rng(0), effort * planned_seconds(net)
+    probe = Probe.after(plan_betweenness(net, seconds, 0, rng), net, rng)
+    curve, scores = expected(name, net, "betweenness", "connectivity")
+    alone = sum(netfray.summary(net, order) for order in probe.orders[:FINE_RUNS]) / FINE_RUNS
+    row = {"network": name, "effort": effort, "directed": net.directed}
+    row |= {f"probe's {score} off, %": percent_off(alone[score], scores[score]) for score in ("R", "threshold")}
+    return row | compare(corrected_forecast(probe, share=0.5).table(), "connectivity", curve, scores)
+
+
+def published():
+    """The error against the single random runs that were published with SPP-CNN."""
+    for path in sorted(arguments.data.glob("published/*.jsonl.gz")):
+        records = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+        networks = [net for _, net in netfray.read_collection(path)]
+        for measure in MEASURES:
+            tables = (netfray.predict(net, "random", measure).set_index("removed") for net in networks)
+            curves = [table[measure][point_steps(net.num_nodes)] for table, net in zip(tables, networks, strict=True)]
+            print(f"{path.name}, {measure}: {abs(np.array(curves) - [row[measure] for row in records]).mean():.4f}")
+
+
+def times():
+    """Seconds for the betweenness attack on large generated networks."""
+    for family, edges_per_node in {"er": 4, "power_law": 8, "road": 1.2, "lattice": 2}.items():
+        for nodes in (60_000, 1_000_000):
+            if arguments.only in f"{family}-{nodes}":
+                net, started = netfray.generate(family, nodes, edges_per_node, seed=1), time.perf_counter()
+                found = netfray.predict(net, "betweenness").attrs
+                interval = f"{found['R']:.3g} ({found['R_low']:.3g} to {found['R_high']:.3g})"
+                print(f"{family}-{nodes}: {time.perf_counter() - started:.1f} s, R {interval}", flush=True)
+
+
+def show(table):
+    print(table.to_string(index=False, float_format="%.4f"), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (large, tasks, shapes, correction, published, times)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", default="", help="run the tasks whose name holds this word")
-    parser.add_argument("--published", type=Path)
-    parser.add_argument("--study", type=Path, action="append", default=[])
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--labels", type=Path, required=True)
+    parser.add_argument("--only", default="", help="the networks whose name holds this word")
     arguments = parser.parse_args()
     logging.getLogger("netfray").setLevel(logging.ERROR)
-    chosen = {name: task for name, task in TASKS.items() if arguments.only in name}
-    show("graph-tool's bundled networks", bundled(chosen))
-    for path in sorted(arguments.published.glob("*.jsonl.gz")) if arguments.published else []:
-        show(path.name, published(path, chosen))
-    for folder in arguments.study:
-        show(f"test networks of the study {folder.name}", study(folder, chosen))
-    times(chosen)
+    arguments.labels.mkdir(parents=True, exist_ok=True)
+    for family, directed in np.ndindex(2, 2):  # compile before anything is timed
+        warm_up = netfray.generate(["er", "road"][family], 600, 1.1, bool(directed))
+        for effort, measure in zip((0.01, 1), MEASURES, strict=True):
+            netfray.predict(warm_up, "betweenness", measure, effort=effort)
+    for name in arguments.parts:
+        print(parts[name].__doc__)
+        parts[name]()

@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from models import model_in
 
 import netfray
 from netfray import cli
@@ -235,12 +236,14 @@ def test_the_version_is_printed(run):
 def test_predict_writes_what_the_library_returns(run):
     status, text, _ = run("predict bundled:polbooks --by betweenness -o curve.csv --plot curve.png")
     expected = netfray.predict(netfray.read("bundled:polbooks"), "betweenness")
-    assert (status, len(text.splitlines())) == (0, 12)
+    assert status == 0 and f"R {expected.attrs['R']:.3f} (" in text and "Simulated: the mean of" in text
     pd.testing.assert_frame_equal(pd.read_csv("curve.csv"), expected)
+    assert json.loads(run("predict bundled:polbooks --by betweenness --json")[1])["R_low"] == expected.attrs["R_low"]
 
 
 def test_a_refused_prediction_names_a_command_that_works(run):
-    status, _, errors = run("predict CHAIN --directed --header --measure controllability")
+    model_in(Path(), "controllability-directed-random")
+    status, _, errors = run("predict CHAIN --directed --header --model .")
     command = errors.partition("run netfray ")[2]
     assert (status, "--directed" in command) == (2, True)
     assert "controllability after removing" in run(command)[1]
@@ -322,7 +325,8 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/library.md", "docs/keynodes.md", "docs/cascades.md"]
+    "page",
+    ["README.md", "docs/tutorial.md", "docs/library.md", "docs/keynodes.md", "docs/cascades.md", "docs/prediction.md"],
 )
 def test_the_manuals_commands_run_and_print_what_it_shows(run, page, request):
     if page == "docs/tutorial.md":

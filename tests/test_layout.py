@@ -100,6 +100,8 @@ def test_the_library_and_the_commands_without_a_model_load_neither_torch_nor_mlf
         "info bundled:karate",
         f"attack bundled:karate --by betweenness --plot {tmp_path}/curves.png",
         "keynodes bundled:karate --budget 2 --effort 0.01",
+        "predict bundled:karate",
+        "predict bundled:polbooks --by betweenness --measure controllability --effort 0.001",
     ]
     code = f"""
 import netfray

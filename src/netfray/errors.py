@@ -3,10 +3,12 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from numbers import Integral
+from numbers import Integral, Real
 
 # The flags that switch a keyword off under another name than --no-KEYWORD.
 OPPOSITE_FLAGS = {"directed": "--undirected", "recalculate": "--intact"}
+
+MAX_EFFORT = 10_000
 
 _names_flags = False
 
@@ -61,3 +63,13 @@ def choose[T](kind: str, name: str, choices: Mapping[str, T]) -> T:
 def require_count(name: str, value: object, least: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def require_effort(effort: float) -> None:
+    if not isinstance(effort, Real) or not 0 < effort <= MAX_EFFORT:
+        raise InputError(f"effort must be above 0 and at most {MAX_EFFORT:,}, not {effort!r}")
+
+
+def require_share(share: float) -> None:
+    if not isinstance(share, Real) or not 0 < share <= 1:
+        raise InputError(f"share must be above 0 and at most 1, not {share}")

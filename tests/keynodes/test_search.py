@@ -154,10 +154,9 @@ def test_the_rival_betweenness_is_exact_only_where_that_is_cheap(monkeypatch):
     problem = Problem.plain(from_networkx(nx.barbell_graph(6, 1)))
     bridge = problem.net.degrees.argmin()
     assert comparison.rival_orders(problem, 0)["betweenness"][0] == bridge
-    for limit in ("EXACT_BETWEENNESS", "RECALCULATED_SIZE"):
-        monkeypatch.setattr(comparison, limit, 0)
-        order = comparison.rival_orders(problem, 0)["sampled_betweenness"]
-        assert order[0] == bridge and sorted(order) == list(range(13))
+    monkeypatch.setattr(comparison, "EXACT_SECONDS", 0)
+    order = comparison.rival_orders(problem, 0)["sampled_betweenness"]
+    assert order[0] == bridge and sorted(order) == list(range(13))
 
 
 @pytest.mark.parametrize("objective", SHAPES)

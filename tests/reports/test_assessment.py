@@ -13,7 +13,6 @@ import netfray
 from netfray.cascades.mechanism import Settings
 from netfray.reports.assessment import curves, null_comparison
 from netfray.reports.assessment.analysis import assess
-from netfray.reports.assessment.betweenness import betweenness_attack
 from netfray.reports.assessment.new_links import plausible_length, suggest_links
 from netfray.reports.assessment.null_comparison import compare_with_null, monte_carlo_p_value
 from netfray.reports.assessment.weak_points import key_links, key_nodes
@@ -149,12 +148,6 @@ def test_the_betweenness_attack_is_that_of_the_library_unless_it_costs_too_much(
     assert exact.is_exact and exact.score == netfray.summary(net, "betweenness", seed=3).R
     monkeypatch.setattr(curves, "BETWEENNESS_SHARE", 1e-6)
     assert not curves.attack_results(net, 3, ["betweenness"])["betweenness"].is_exact
-
-
-def test_an_estimated_betweenness_attack_beats_batches_of_one_percent_on_a_network_that_soon_falls_apart():
-    net = netfray.as_network(nx.random_geometric_graph(2000, 0.028, seed=1))
-    order, is_exact = betweenness_attack(net, work=3e7, seed=1)
-    assert not is_exact and netfray.summary(net, order).R < netfray.summary(net, "betweenness", batch=20).R
 
 
 @pytest.mark.parametrize("observed", [-1, 0, 3, 4.5, 9, 20])

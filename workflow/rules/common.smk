@@ -37,8 +37,6 @@ if workflow.resource_settings.nodes is None:
 SOURCE_THREADS = max(1, workflow.cores // len(study.networks.families))
 TASK_THREADS = max(1, workflow.cores // len(study.tasks))
 
-PACKAGE = os.path.dirname(netfray.__file__)
-
 # Parts of the rules' shell commands. The tracking address is not a parameter of any rule, so changing it reruns nothing.
 STAGE = shlex.join([sys.executable, "-P", "-m", "netfray.studies"])
 TRACKING = shlex.join(["--tracking", study.tracking_uri, "--study", study.study])

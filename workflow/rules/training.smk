@@ -1,4 +1,4 @@
-# Train a model per task, and copy the shipped ones into the package.
+# Train a model per task.
 
 
 rule train_model:
@@ -21,14 +21,3 @@ rule train_model:
         " --code {params.code:q} --networks {input.networks:q} --inputs {input.inputs:q} --curves {input.curves:q}"
         " --weights {output.weights:q} --record {output.record:q}"
         " {TRACKING} {TRAINING_DEVICE}"
-
-
-rule ship_weights:
-    input:
-        "<results>/models/{task}/structure_net/weights.safetensors",
-    output:
-        f"{PACKAGE}/prediction/weights/{{task}}.safetensors",
-    log:
-        "<logs>/ship_weights/{task}.log",
-    shell:
-        "cp {input:q} {output:q} 2> {log:q}"

@@ -21,7 +21,7 @@ from netfray.cascades.catalogue import CASCADES, cascade_on
 from netfray.cascades.mechanism import Cascade, Settings
 from netfray.cascades.scope import Scope
 from netfray.compute import in_parts
-from netfray.errors import InputError, choose
+from netfray.errors import choose, require_share
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
 from netfray.networks.naming import Naming
@@ -123,8 +123,7 @@ def simulate(
     settings = Settings(tolerance, capacity, provider, needs, layer)
     model, options = cascade_on(naming, cascade, settings), Options(recalculate, batch, sources)
     functions = chosen_measures(_default_measures(cascade) if measures is None else measures)
-    if not 0 < share <= 1:
-        raise InputError(f"share must be above 0 and at most 1, not {share}")
+    require_share(share)
     if "served" in functions:
         require_supply(naming.net)
     scope = Scope.of(naming, by, edges, among, model)

@@ -21,7 +21,7 @@ COMMANDS = {
     "keynodes": "Find the nodes whose loss breaks the network soonest.",
     "keyedges": "Find the links whose loss breaks the network soonest.",
     "harden": "Find the links to add or move, or what to fortify, so that it holds longest.",
-    "predict": "Predict the expected curve, with a 90% interval.",
+    "predict": "Estimate an attack's curve in seconds at any size, with an interval.",
 }
 EXAMPLES = [
     "netfray report grid.graphml -o grid.html",

@@ -16,7 +16,7 @@ from netfray.cascades.simulation import DEFAULT_MEASURES, Simulation, simulate
 from netfray.cli.attack_tables import curve_samples, explain_scores, score_table
 from netfray.cli.cascade_flags import Capacity, CascadeName, Layer, Needs, Provider, Tolerance, cascade_keywords
 from netfray.cli.console import print_json, showing_progress
-from netfray.cli.flags import Json, Plot, Seed, chosen_names, numbers_in, one_of
+from netfray.cli.flags import Json, Plot, Seed, Share, chosen_names, numbers_in, one_of
 from netfray.cli.network_file import NetworkFile
 from netfray.cli.outputs import draw, require_room_in
 from netfray.compute import in_parallel
@@ -75,7 +75,7 @@ def command(
     intact: Annotated[bool, Option("--intact", help="Rank the intact network; do not recalculate.")] = False,
     batch: Annotated[int, Option(metavar="K", help="Approximate: recalculate after every K removals.")] = 1,
     sources: Annotated[int | None, Option(metavar="K", help="Approximate: betweenness from K sources.")] = None,
-    share: Annotated[float, Option(metavar="X", help="Report when the largest component falls under it.")] = 0.5,
+    share: Share = 0.5,
     points: Annotated[
         str | None, Option(metavar="X,Y,...", help="Fractions at which to measure efficiency; every 5% by default.")
     ] = None,

@@ -13,6 +13,7 @@ from netfray.networks.lookup import find_links
 from netfray.networks.network import Network
 
 Seed = Annotated[int, Option(metavar="N", help="Decides random orders, ties and samples.")]
+Share = Annotated[float, Option(metavar="X", help="Report when the largest component falls under it.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object on each line.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the curves, as .png, .svg or .pdf.")]
 

@@ -24,12 +24,12 @@ from netfray.cli.searching import (
     find,
     goal_of,
 )
+from netfray.errors import require_effort
 from netfray.formats.costs import read_link_costs
 from netfray.formats.orders import read_list
 from netfray.formats.outputs import check_outputs
 from netfray.keynodes.posing import link_problem
 from netfray.keynodes.ranking import link_table
-from netfray.keynodes.solving import check_effort
 from netfray.networks.naming import Naming
 from netfray.seeds import whole_seed
 
@@ -70,7 +70,7 @@ def command(
 ) -> None:
     source: NetworkFile = context.obj
     check_outputs(output, plot=plot, inputs=[*source.paths, protect_from, costs, start, layer])
-    check_effort(effort)
+    require_effort(effort)
     seed = whole_seed(seed)
     name, net = source.read_one()
     naming = Naming(net)

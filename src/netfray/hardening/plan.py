@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from netfray.errors import counted
+from netfray.errors import counted, require_effort
 from netfray.hardening.adding import choose_links
 from netfray.hardening.adding.candidate_tables import CandidateTable
 from netfray.hardening.changes import Additions, Changes, Fortifications, Swaps
@@ -16,7 +16,6 @@ from netfray.hardening.judging import Judge, curve_table, score_table
 from netfray.hardening.posing import check_remedy, checked_threat
 from netfray.hardening.rewiring import choose_swaps
 from netfray.hardening.threat import OBJECTIVES
-from netfray.keynodes.solving import check_effort
 from netfray.networks.convert import NetworkLike
 from netfray.networks.editing import among
 from netfray.networks.labels import places_in
@@ -136,7 +135,7 @@ def harden(
     """
     naming = Naming(net)
     check_remedy(add, rewire, fortify, candidates=candidates, max_length=max_length, budget=budget, pinned=pinned)
-    check_effort(effort)
+    require_effort(effort)
     threat = checked_threat(naming.net, objective, against)
     rng = np.random.default_rng(whole_seed(seed))
     choosing_seed, validation_seed, table_seed = whole_seed(rng), whole_seed(rng), whole_seed(rng)

@@ -9,21 +9,21 @@ from numpy.typing import ArrayLike
 
 from netfray.attacks.orders import Options, plan_attack, removal_order, run_seeds
 from netfray.attacks.percolation import components_along
-from netfray.attacks.rough import rough_betweenness_orders
 from netfray.attacks.runs import stable_runs
+from netfray.attacks.sampled.budget import betweenness_within
 from netfray.compute import in_parallel
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import ROUNDING, Problem
 from netfray.keynodes.search.driver import standard_work
 from netfray.keynodes.search.greedy_served import greedy_order
-from netfray.networks.metrics.betweenness import betweenness
-from netfray.networks.metrics.lengths import per_entry, relative_cost
+from netfray.networks.metrics.lengths import relative_cost
 from netfray.networks.network import Network
 from netfray.progress import Progress
 
-EXACT_BETWEENNESS = 3e9  # connected pairs times edges per node, summed over the attack: up to some fifteen seconds
-RECALCULATED_SIZE, SOURCES = 400_000, 256  # with more nodes + edges, the intact network is ranked once
-RECALCULATED_SQUARED_DEGREES = 2e8  # edge_degree's work is their sum; with more, it ranks the intact network
+# Of one core: the exact betweenness attack on nodes may take the first, and else a sampled one takes about the others.
+EXACT_SECONDS = 10
+LEAST_SAMPLED_SECONDS, SAMPLED_SECONDS_PER_NODE = 2, 4e-5
+EXACT_LINK_WORK = 3e9  # connected pairs times edges per node, summed over the attack: up to some fifteen seconds
 # Sampled betweenness of links is recalculated from this many sources, as often as a few seconds allow.
 LINK_SOURCES, RECALCULATIONS_TIMES_SIZE = 32, 1e7
 RIVALS_SHARE = 0.3  # of a search's time, on the bundled networks
@@ -53,13 +53,12 @@ def rivals_work(problem: Problem) -> float:
 
 
 def rival_orders(problem: Problem, seed: int, budget: float | None = None, effort: float = 1) -> dict[str, np.ndarray]:
-    """One run of each. Under an `effort` of 1, exact betweenness may take only that share of its usual time."""
+    """One run of each. Under an `effort` of 1, betweenness may take only that share of its usual time."""
     prefix = "edge_" if problem.is_about_links else ""
     progress = Progress(total=1)
     orders = {f"{prefix}degree": degree_order(problem, seed)}
     with progress.part():
-        most_work = EXACT_BETWEENNESS * min(1, effort)
-        order, is_exact = betweenness_order(problem.network, problem.is_about_links, seed, most_work)
+        order, is_exact = _betweenness_order(problem, seed, min(1, effort))
     orders[f"{prefix}betweenness" if is_exact else f"sampled_{prefix}betweenness"] = order
     if problem.objective == "served":
         orders["greedy"] = greedy_order(problem, budget)
@@ -108,31 +107,20 @@ def _left_at(spent: np.ndarray, left: np.ndarray, fractions: ArrayLike) -> np.nd
 def degree_order(problem: Problem, seed: int) -> np.ndarray:
     if not problem.is_about_links:
         return removal_order(problem.net, "degree", seed)
-    is_quick = (problem.network.degrees**2).sum() <= RECALCULATED_SQUARED_DEGREES
-    return removal_order(problem.network, "edge_degree", seed, recalculate=bool(is_quick))
+    return removal_order(problem.network, "edge_degree", seed)
 
 
-def betweenness_order(net: Network, of_links: bool, seed: int, most_work: float) -> tuple[np.ndarray, bool]:
+def _betweenness_order(problem: Problem, seed: int, effort: float) -> tuple[np.ndarray, bool]:
     """The order, and whether it is exact. A sampled attack comes first, and tells what the exact one would cost."""
-    order = _sampled_link_order(net, seed) if of_links else _sampled_node_order(net, seed)
-    if net.num_nodes + net.num_edges > RECALCULATED_SIZE or exact_betweenness_work(net, order, of_links) > most_work:
+    net = problem.network
+    if not problem.is_about_links:
+        seconds = max(LEAST_SAMPLED_SECONDS, SAMPLED_SECONDS_PER_NODE * net.num_nodes)
+        return betweenness_within(net, effort * seconds, effort * EXACT_SECONDS, seed)
+    order = _sampled_link_order(net, seed)
+    pairs = components_along(net, order.astype(np.uint32)[None], of_edges=True).pairs.sum(dtype=float)
+    if pairs * (1 + net.num_edges / net.num_nodes) * relative_cost(net) > effort * EXACT_LINK_WORK:
         return order, False
-    return removal_order(net, "edge_betweenness" if of_links else "betweenness", seed), True
-
-
-def exact_betweenness_work(net: Network, order: np.ndarray, of_links: bool) -> float:
-    """What the exact attack costs if it breaks the network about as `order` does."""
-    pairs = components_along(net, order.astype(np.uint32)[None], of_links).pairs.sum(dtype=float)
-    return pairs * (1 + net.num_edges / net.num_nodes) * relative_cost(net)
-
-
-def _sampled_node_order(net: Network, seed: int) -> np.ndarray:
-    rng = np.random.default_rng(seed)
-    if net.num_nodes + net.num_edges <= RECALCULATED_SIZE:
-        return rough_betweenness_orders(net, 1, rng, net.lengths)[0]
-    sources = rng.permutation(net.num_nodes)[:SOURCES]
-    scores = betweenness(net.successors, net.directed, sources, lengths=per_entry(net, net.lengths))
-    return np.argsort(-scores, kind="stable")
+    return removal_order(net, "edge_betweenness", seed), True
 
 
 def _sampled_link_order(net: Network, seed: int) -> np.ndarray:

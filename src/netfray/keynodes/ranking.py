@@ -8,13 +8,13 @@ import pandas as pd
 from netfray.attacks.own_orders import read_own_order
 from netfray.cascades.catalogue import cascade_on
 from netfray.cascades.mechanism import Cascade, Settings
-from netfray.errors import InputError, choose
+from netfray.errors import InputError, choose, require_effort
 from netfray.keynodes.comparison import rival_orders, rivals_work
 from netfray.keynodes.effects import lost_alone, regained_by_sparing
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.posing import Costs, link_problem, node_problem
 from netfray.keynodes.problem import Problem
-from netfray.keynodes.solving import check_effort, solve, solving_work
+from netfray.keynodes.solving import solve, solving_work
 from netfray.keynodes.triggers.driver import find_triggers
 from netfray.networks.convert import NetworkLike
 from netfray.networks.lookup import Edges, Nodes
@@ -98,7 +98,7 @@ def key_nodes(
     cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
     problem = node_problem(naming, objective, protect, protect_sources, costs, cascading)
     goal = Goal.checked(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
-    check_effort(effort)
+    require_effort(effort)
     starts = node_starts(naming, problem, method, start, model, seed, has_cascade=cascade is not None)
     if method == "dmgcn":
         chosen = goal.removals(problem, starts[0])
@@ -170,7 +170,7 @@ def key_edges(
     cascading = cascade_on(naming, cascade, Settings(tolerance, capacity, provider, needs, layer))
     problem = link_problem(naming, objective, protect, costs, cascading)
     goal = Goal.checked(problem, budget, target, has_costs=costs is not None, has_cascade=cascade is not None)
-    check_effort(effort)
+    require_effort(effort)
     starts = [] if start is None else [problem.completed(read_own_order(naming, start, of_edges=True)[0])]
     return link_table(naming, problem, *_search(problem, goal, cascading, effort, seed, starts))
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 from functools import partial
-from numbers import Real
 
 import numpy as np
 
-from netfray.errors import InputError
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.driver import search_order, search_set, standard_work
@@ -15,16 +13,10 @@ from netfray.keynodes.search.served import served_order, served_set
 from netfray.keynodes.search.target import target_set
 from netfray.progress import Progress
 
-MAX_EFFORT = 10_000
 SECOND_SEARCH_SHARE = 0.25  # of the effort, to improve on a rival that beat the first search
 # In a whole order, a cost this many times the usual one already puts its node last. A higher one would hide the
 # other nodes' share of the score in its rounding error.
 PROHIBITIVE = 1e9
-
-
-def check_effort(effort: float) -> None:
-    if not isinstance(effort, Real) or not 0 < effort <= MAX_EFFORT:
-        raise InputError(f"effort must be above 0 and at most {MAX_EFFORT:,}, not {effort!r}")
 
 
 def solve(

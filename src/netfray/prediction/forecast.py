@@ -1,26 +1,51 @@
-"""`predict`: a network's expected curve from a trained model."""
+"""`predict`: the best answer about a network's expected curve that can be had in seconds."""
 
+import math
+from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from netfray.errors import choose
+from netfray.attacks.orders import require_within
+from netfray.attacks.runs import stable_runs
+from netfray.attacks.sampled.budget import PILOT_SHARES, plan_betweenness
+from netfray.errors import choose, require_effort, require_share
 from netfray.networks.convert import NetworkLike
 from netfray.networks.naming import Naming
-from netfray.prediction.tasks import TASKS
-from netfray.prediction.trained import trained_curve, trained_weights
+from netfray.networks.network import Network
+from netfray.prediction.quick.corrected import corrected_forecast
+from netfray.prediction.quick.drivers import sampled_drivers
+from netfray.prediction.quick.probe import Probe
+from netfray.prediction.quick.result import Forecast
+from netfray.prediction.quick.simulated import simulated_forecast
+from netfray.prediction.tasks import TASK_MEASURES
+from netfray.progress import Progress
+from netfray.seeds import Seed, whole_seed
 
-SHIPPED = Path(__file__).with_name("weights")
+ATTACKS = ("random", "degree", "betweenness")
+SECONDS_PER_ROOT_OF_NODES, SECONDS_PER_NODE = 0.04, 1.6e-4
+DRIVER_SHARE = 0.4  # of that time, under a betweenness attack
+LEAST_RUNS = 2  # an interval needs a spread
+MOST_BETWEENNESS_RUNS = 50  # they differ only in their ties
+MAX_SAMPLED_SIZE = 5e7  # nodes + edges; each of the two runs holds about 100 bytes for each
 
 
 def predict(
-    net: NetworkLike, by: str | None = None, measure: str | None = None, model: str | PathLike[str] | None = None
+    net: NetworkLike,
+    by: str | None = None,
+    measure: str | None = None,
+    model: str | PathLike[str] | None = None,
+    *,
+    share: float = 0.5,
+    effort: float = 1,
+    seed: Seed = 0,
+    trust: str | Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Predict a network's expected curve under an attack, without simulating it in full.
+    """Estimate a network's expected curve under an attack in seconds, with an interval.
 
-    The models see only which nodes are linked. They refuse a network that is unlike those they were trained on,
-    and a betweenness attack on a network whose paths follow the role `length` or `strength`.
+    Where exact runs are quick, the answer is their mean. The betweenness attack on a larger network is followed from
+    sampled sources, and a learned model corrects that.
 
     Parameters
     ----------
@@ -28,34 +53,79 @@ def predict(
     by : str, optional
         `random`, which is the default, `degree` or `betweenness`.
     measure : str, optional
-        `connectivity`, which is the default, or `controllability`.
+        `connectivity`, which is the default and comes with `largest_component`, or `controllability`.
     model : path, optional
-        The folder of a model that the workflow trained, which then decides `by` and `measure`. By default the
-        shipped structure_net answers.
+        The folder of a model that the workflow trained. That model alone then answers, and decides `by` and `measure`.
+        It refuses a network that is unlike those it was trained on.
+    share : float
+        `threshold` is the fraction removed when the largest component first holds under this share of all nodes.
+    effort : float
+        The time is about proportional to it.
+    seed : int, Generator or None
+    trust : str or list of str
+        Functions of your own, such as `"mymodel:build"`, that `model` may import.
 
     Returns
     -------
     DataFrame
-        About a hundred rows: `removed`, `fraction`, the measure's expected value, and its `_low` and `_high`. That
-        interval is meant to hold the expected curve 90% of the time; a single run scatters more widely. With
-        `connectivity` comes `largest_component`, the same count over the intact network's nodes, and its interval.
+        Rows at every 1% of the nodes, and more where the network collapses: `removed`, `fraction`, the measure's
+        expected value, and its `_low` and `_high`. The interval is meant to hold the expected curve at least 90% of
+        the time; a single run scatters more widely.
+
+        Its `attrs` hold the `method`: `simulated`, `corrected` or, with `model`, `trained`. The first two also give
+        the `runs`, and `R` and `threshold` with their `_low` and `_high`. With `controllability`, `drivers` says
+        whether those are `exact` or a `lower bound`.
 
     Examples
     --------
     >>> curve = netfray.predict(netfray.read("bundled:power"), by="degree")
     >>> list(curve)[:5]
     ['removed', 'fraction', 'connectivity', 'connectivity_low', 'connectivity_high']
-    >>> round(float(curve.largest_component[0]), 2)
-    1.0
+    >>> curve.attrs["method"], round(curve.attrs["R"], 2)
+    ('simulated', 0.05)
     """
     net = Naming(net).net
-    direction = "directed" if net.directed else "undirected"
-    path = _shipped_weights(by, measure, direction) if model is None else trained_weights(model)
-    return trained_curve(net, by, measure, path)
+    require_share(share)
+    require_effort(effort)
+    if model is not None:
+        from netfray.prediction.trained import trained_curve, trained_weights  # only these need torch
 
+        table = trained_curve(net, by, measure, trained_weights(model), trust)
+        table.attrs["method"] = "trained"
+        return table
 
-def _shipped_weights(by: str | None, measure: str | None, direction: str) -> Path:
     by, measure = by or "random", measure or "connectivity"
-    choose("attack to predict", by, dict.fromkeys(task.attack for task in TASKS.values()))
-    choose("measure to predict", measure, dict.fromkeys(task.measure for task in TASKS.values()))
-    return SHIPPED / f"{measure}-{direction}-{by}.safetensors"
+    choose("attack to predict", by, dict.fromkeys(ATTACKS))
+    choose("measure to predict", measure, dict.fromkeys(TASK_MEASURES))
+    seconds, has_drivers = effort * planned_seconds(net), measure == "controllability"
+    if by == "betweenness":
+        return _betweenness_forecast(net, has_drivers, seconds, whole_seed(seed), share).table()
+    runs = max(LEAST_RUNS, math.ceil(effort * stable_runs(net, [measure])))
+    return simulated_forecast(net, by, runs, whole_seed(seed), share, seconds if has_drivers else None).table()
+
+
+def planned_seconds(net: Network) -> float:
+    """The time of one core: 1.3 s at 1,000 nodes, 10 s at 60,000 and 160 s at a million."""
+    return max(SECONDS_PER_ROOT_OF_NODES * net.num_nodes**0.5, SECONDS_PER_NODE * net.num_nodes)
+
+
+def _betweenness_forecast(net: Network, has_drivers: bool, seconds: float, seed: int, share: float) -> Forecast:
+    require_within(MAX_SAMPLED_SIZE, net.num_nodes + net.num_edges, "nodes + edges", "use the attack degree")
+    driver_seconds = DRIVER_SHARE * seconds if has_drivers else None
+    seconds -= driver_seconds or 0
+    rng, progress = np.random.default_rng(seed), Progress(total=1)
+    with progress.part(sum(PILOT_SHARES), at_most=True):
+        plan = plan_betweenness(net, seconds, seconds / LEAST_RUNS, rng)
+    runs = min(int(seconds / plan.exact_seconds), MOST_BETWEENNESS_RUNS)
+    if runs >= LEAST_RUNS or plan.pilot.is_random:
+        by = "betweenness" if runs >= LEAST_RUNS else "random"
+        with progress.part(progress.left):
+            return simulated_forecast(net, by, max(runs, LEAST_RUNS), seed, share, driver_seconds)
+    with progress.part(progress.left * (1 - DRIVER_SHARE if has_drivers else 1)):
+        probe = Probe.after(plan, net, rng)
+    forecast = corrected_forecast(probe, share)
+    if driver_seconds is None:
+        return forecast
+    with progress.part(progress.left):
+        drivers, are_exact = sampled_drivers(net, probe.runs, driver_seconds, rng)
+    return forecast._replace(drivers=drivers, are_drivers_exact=are_exact)

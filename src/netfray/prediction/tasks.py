@@ -38,14 +38,6 @@ class Task(NamedTuple):
         return self.measure == "controllability" and self.direction == "undirected"
 
 
-TASKS = {
-    f"{measure}-{direction}-{attack}": Task(measure, direction, attack)
-    for measure in ("connectivity", "controllability")
-    for direction in DIRECTIONS
-    for attack in ("random", "degree", "betweenness")
-}
-
-
 def task_named(name: str) -> Task:
     """Split MEASURE-DIRECTION-ATTACK. This imports no code, even if the attack is a user's own."""
     parts = name.split("-", 2)

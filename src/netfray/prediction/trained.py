@@ -12,38 +12,15 @@ import pandas as pd
 from netfray.errors import InputError
 from netfray.networks.network import Network
 from netfray.prediction.domain import departure
-from netfray.prediction.own_code import as_written, is_own, safe_name
+from netfray.prediction.own_code import safe_name
 from netfray.prediction.predictor import Predictor
-from netfray.prediction.task_attacks import peer_of
-from netfray.prediction.tasks import FINE_POINTS, Task, point_steps, task_named
+from netfray.prediction.quick.result import even_rows
+from netfray.prediction.refusal import UnfamiliarNetworkError
+from netfray.prediction.tasks import Task, point_steps, task_named
 
-# The table gets further rows where so many nodes are left, since connectivity shoots up at the very end.
-LAST_NODES = np.array([2, 3, 4, 6, 8, 12, 16, 24, 32])
-# The runs that a refusal suggests for the exact curve. Under a costly attack they differ little, and cost most.
-SUGGESTED_RUNS = 100
 ALONG_PATHS = ["betweenness", "edge_betweenness", "closeness"]
 
 logger = logging.getLogger(__name__)
-
-
-class UnfamiliarNetworkError(InputError):
-    """The model cannot be trusted on this network. The message says how to get the exact curve.
-
-    A command passes `file`, its network as the user typed it, and then the advice is a command too.
-    """
-
-    def __init__(self, cause: str, by: str, measure: str, file: str | None = None) -> None:
-        self.parts = cause, by, measure
-        is_costly = peer_of(by) == "betweenness"
-        if is_own(by):
-            advice = f"the study of {as_written(by)} with this network in real_networks.files"
-        elif file is None:
-            runs = "" if is_costly else f", runs={SUGGESTED_RUNS}"
-            advice = f"netfray.attack(net, by={by!r}, measures=[{measure!r}]{runs})"
-        else:
-            runs = "" if is_costly else f" --runs {SUGGESTED_RUNS}"
-            advice = f"netfray attack {file} --by {by} --measure {measure}{runs}"
-        super().__init__(f"no prediction for this network: {cause}; for the exact curve run {advice}")
 
 
 def trained_curve(
@@ -108,7 +85,7 @@ def _curve_table(net: Network, predictor: Predictor, task: Task) -> pd.DataFrame
     predicted_steps, chosen = np.unique(point_steps(length, len(values))[points], return_index=True)
     values, half_widths = values[points[chosen]], half_widths[points[chosen]]
 
-    steps = np.union1d(point_steps(length, FINE_POINTS), length - LAST_NODES[length > LAST_NODES])
+    steps = even_rows(length)
     table = {"removed": steps, "fraction": steps / (max(1, net.num_edges) if task.of_edges else nodes)}
     # Each measure is a count of at least 1 over a divisor, and the count is what changes smoothly.
     for suffix, curve in {"": values, "_low": values - half_widths, "_high": values + half_widths}.items():

@@ -1,9 +1,10 @@
 """How closely the betweenness attack can be followed in a given time.
 
 Time is planned in seconds of one core, but counted in work, so a seed gives one result on every machine. The cost of an
-attack depends on how soon the network falls apart, which only an attack can tell. So two coarse pilots come first.
+attack depends on how soon the network falls apart, which only an attack can tell. So coarse pilots come first.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,19 +43,25 @@ ASSUMED_THRESHOLD = 0.25
 class Plan(NamedTuple):
     """What the pilots found."""
 
-    pilot: SampledRun  # the finer of the two, unless the first already showed that the exact attack is affordable
+    pilot: SampledRun  # the last and finest
     exact_seconds: float  # for one run of the exact attack
     seconds_left: float
 
 
-def plan_betweenness(net: Network, seconds: float, rng: Generator, exact_runs: int = 1) -> Plan:
-    """Run the pilots, and stop early if `exact_runs` runs of the exact attack fit into the time."""
-    progress, pilot = Progress(sum(PILOT_SHARES)), None
-    for share in PILOT_SHARES:
+def plan_betweenness(
+    net: Network, seconds: float, exact_seconds: float, rng: Generator, shares: Sequence[float] = PILOT_SHARES
+) -> Plan:
+    """Run a pilot for each of these shares of the time, unless the exact attack turns out to fit `exact_seconds`.
+
+    Even the coarsest run takes some time. If that is more than there is, no other follows.
+    """
+    progress, pilot = Progress(sum(shares)), None
+    for share in shares:
         with progress.part(share):
             pilot = run_within(net, share * seconds, rng, pilot)
         plan = Plan(pilot, _exact_seconds(net, pilot), (1 - progress.done) * seconds)
-        if exact_runs * plan.exact_seconds <= seconds:
+        is_out_of_time = pilot.work > seconds * SAMPLED_WORK_PER_SECOND
+        if plan.exact_seconds <= exact_seconds or is_out_of_time or pilot.is_random:
             break
     return plan
 
@@ -73,15 +80,19 @@ def run_within(net: Network, seconds: float, rng: Generator, pilot: SampledRun |
     return sampled_run(net, Resolution(float(sweeps), float(least_work)), rng, expected_work=work)
 
 
-def betweenness_within(net: Network, seconds: float, seed: int) -> tuple[np.ndarray, bool]:
-    """The order of the betweenness attack, and whether it is exact. It is, if that takes no longer than `seconds`."""
-    rng, progress = np.random.default_rng(seed), Progress(total=1)
-    with progress.part(sum(PILOT_SHARES)):
-        plan = plan_betweenness(net, seconds, rng)
+def betweenness_within(net: Network, seconds: float, exact_seconds: float, seed: int) -> tuple[np.ndarray, bool]:
+    """The order of the betweenness attack, and whether it is exact.
+
+    It is exact if that fits `exact_seconds`, and else sampled for about `seconds`.
+    """
+    progress = Progress(seconds + exact_seconds)
+    with progress.part(seconds, at_most=True):
+        shares = (*PILOT_SHARES, 1 - sum(PILOT_SHARES))
+        plan = plan_betweenness(net, seconds, exact_seconds, np.random.default_rng(seed), shares)
+    if plan.exact_seconds > exact_seconds:
+        return plan.pilot.order, False
     with progress.part(progress.left):
-        if plan.exact_seconds <= seconds:
-            return removal_order(net, "betweenness", seed), True
-        return run_within(net, plan.seconds_left, rng, plan.pilot).order, False
+        return removal_order(net, "betweenness", seed), True
 
 
 def _work_per_second(net: Network) -> float:

@@ -3,12 +3,12 @@
 A node's score is a running mean over the sources of this and earlier rounds. Three things keep a few sources enough:
 
 - The sources are dealt into two halves, and the score is the geometric mean of the halves. No source may add more than
-  a few times the top score. So one source's luck does not decide.
+  a small part of the top score. So one source's luck does not decide.
 - Old samples fade as fast as removals outdate them: at once where a removed node carried many of the paths, as in
   roads and grids, and slowly in small worlds.
 - A node that loses one of its k links loses 2 / k of its score, as it loses that share of its pairs of links.
 
-The constants were chosen on generated networks and on Rome's streets, by the lowest R for the same work.
+The constants were chosen on generated networks and on Rome's streets, by how closely they follow the exact attack.
 """
 
 import heapq
@@ -31,10 +31,11 @@ CARRIED_BY_BATCH = 0.1
 LARGEST_BATCH = 0.03  # of the component
 # A sample keeps exp(-FADING * f^2) of its weight for each removed node that carried the share f of the paths, and
 # s^SHRINKING if the share s of the component's nodes is left.
-FADING, SHRINKING = 120, 8
+FADING, SHRINKING = 120, 12
 LEAST_KEPT = 1e-3
-# If the top node carried the share f, a source adds at most (SPIKE + SPIKE_GROWTH * f) times its score.
-SPIKE, SPIKE_GROWTH = 3, 90
+# If the top node carried the share f, a source adds at most (SPIKE + SPIKE_GROWTH * f) times its score to a
+# small sample, and in proportion more to a larger one. A tighter bound would favour the nodes that hold many leaves.
+SPIKE, SPIKE_GROWTH, SMALL_SAMPLE = 3, 90, 64
 PLAIN_MEAN_WEIGHT = 1e-3  # so that a node which only one half has met still scores
 GOLDEN_SECTION = 0.618  # steps of this share through the component spread any number of sources evenly
 
@@ -81,10 +82,7 @@ def play_round(
         if 2 * len(own_memory) < own_memory[0, LAST_NODES]:  # a piece that broke off is unlike the whole
             own_memory[0, TOP_SHARE] = 1
         state, sweeps, batch = _plan_round(own_memory, size, resolution, state)
-        if directed:
-            ways = _cut_out(forward, first, end), _cut_out(backward, first, end)
-        else:
-            ways = links, links
+        ways = (_cut_out(forward, first, end), _cut_out(backward, first, end)) if directed else (links, links)
         lengths = _lengths_in(forward, forward_lengths, first), _lengths_in(backward, backward_lengths, first)
         state, is_exact, searched = _sample(ways, lengths[0], lengths[1], directed, own_memory, sweeps * size, state)
         own_removals = removals[num_removed:]
@@ -174,11 +172,12 @@ def _sample(
 
 @inlined
 def _largest_spike(memory: np.ndarray) -> float:
-    """The most that one source may add to a node. The more sources a round has, the less one of them matters."""
-    nodes, top_share, sources = len(memory), memory[0, TOP_SHARE], memory[0, LAST_SOURCES]
-    if sources >= nodes:
+    """The most that one source may add to a node. The larger the sample, the less one source matters."""
+    nodes, top_share = len(memory), memory[0, TOP_SHARE]
+    if memory[0, LAST_SOURCES] >= nodes:
         return np.inf
-    return (SPIKE + SPIKE_GROWTH * top_share) * top_share * nodes * max(1.0, sources / MOST_SWEEPS)
+    sample_size = memory[0, SOURCES] + memory[0, LAST_SOURCES]
+    return (SPIKE + SPIKE_GROWTH * top_share) * top_share * nodes * max(1.0, sample_size / SMALL_SAMPLE)
 
 
 @kernel

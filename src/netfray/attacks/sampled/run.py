@@ -24,13 +24,19 @@ ZERO_LENGTH = 1e-3  # a link of length zero counts as this share of the shortest
 
 
 class SampledRun(NamedTuple):
-    """`order` holds all nodes. The other arrays have a value for each node that was removed for its score."""
+    """`order` holds all nodes. The last three have a value for each node that was removed for its score."""
 
     order: np.ndarray
     resolution: Resolution
+    work: float
     carried: np.ndarray  # the share of its component's pairs whose paths passed through the node
     agreement: np.ndarray  # between the two halves of the sample on that share; 1 at best
     sizes: np.ndarray  # of its component, as nodes plus adjacency entries
+
+    @property
+    def is_random(self) -> bool:
+        """Whether no node lay between two others, as in cliques."""
+        return len(self.sizes) == 0
 
 
 class _Way(NamedTuple):
@@ -76,7 +82,7 @@ def sampled_run(net: Network, resolution: Resolution, rng: Generator, expected_w
     removals = removals[np.argsort(-removals[:, REMOVAL_PRIORITY], kind="stable")]
     removed = removals[:, NODE].astype(int)
     order = np.concatenate([removed, rng.permutation(np.delete(np.arange(net.num_nodes), removed))])
-    return SampledRun(order.astype(np.uint32), resolution, *removals[:, [CARRIED, AGREEMENT, SIZE]].T)
+    return SampledRun(order.astype(np.uint32), resolution, progress.done, *removals[:, [CARRIED, AGREEMENT, SIZE]].T)
 
 
 def _way(net: Network, arcs: np.ndarray) -> _Way:

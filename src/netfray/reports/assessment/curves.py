@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from netfray.attacks.runs import stable_runs
+from netfray.attacks.sampled.budget import betweenness_within
 from netfray.cascades.simulation import simulate
 from netfray.keynodes.goals import Goal
 from netfray.keynodes.problem import OBJECTIVES, Problem
 from netfray.keynodes.solving import solve
 from netfray.networks.network import Network
 from netfray.progress import Progress
-from netfray.reports.assessment.betweenness import betweenness_attack
 from netfray.reports.assessment.results import AttackResult
-from netfray.reports.assessment.work import BETWEENNESS_SHARE, SEARCH_SHARE, search_effort, total_work
+from netfray.reports.assessment.work import BETWEENNESS_SHARE, SEARCH_SHARE, WORK_PER_SECOND, search_effort, total_work
 
 ATTACKS = {
     "random": "random failure",
@@ -23,6 +23,7 @@ ATTACKS = {
 }
 # The runs of a degree attack differ only in how they break ties, and so scatter far less than random ones.
 RANDOM_RUNS_PER_DEGREE_RUN = 10
+SAMPLED_SHARE = 0.4  # of the time that the exact betweenness attack may take; more would hardly bring it closer
 
 
 def measure_of(net: Network) -> str:
@@ -45,7 +46,8 @@ def attack_results(
         results["degree"] = _mean_of_runs(net, measure, "degree", degree_runs, seed)
     if "betweenness" in attacks:
         with progress.part(BETWEENNESS_SHARE):
-            order, is_exact = betweenness_attack(net, BETWEENNESS_SHARE * total_work(net), seed)
+            seconds = BETWEENNESS_SHARE * total_work(net) / WORK_PER_SECOND
+            order, is_exact = betweenness_within(net, SAMPLED_SHARE * seconds, seconds, seed)
         results["betweenness"] = _single_run(net, measure, order)._replace(is_exact=is_exact)
     if "search" in attacks:
         rivals = [result.order for result in results.values()]

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from netfray.attacks.orders import removal_order, run_seeds
-from netfray.attacks.rough import rough_betweenness_orders
 from netfray.attacks.runs import STABLE_RUNS, stable_runs
+from netfray.attacks.sampled.budget import betweenness_within
 from netfray.cascades.simulation import summary
 from netfray.compute import in_parallel
 from netfray.keynodes.problem import OBJECTIVES
@@ -22,7 +22,7 @@ from netfray.networks.null_model import null_model
 from netfray.progress import Progress
 from netfray.reports.assessment.curves import measure_of
 from netfray.reports.assessment.results import NullComparison
-from netfray.reports.assessment.work import NULL_SHARE, size_of, total_work
+from netfray.reports.assessment.work import NULL_SHARE, WORK_PER_SECOND, size_of, total_work
 
 LEVEL = 0.05
 COUNTS = (199, 99, 39)  # of random networks, with which the least p-value is 0.01, 0.02 and 0.05
@@ -87,7 +87,8 @@ def _exact_order(net: Network, seed: int) -> np.ndarray:
 
 
 def _sampled_order(net: Network, seed: int) -> np.ndarray:
-    return rough_betweenness_orders(net, 1, np.random.default_rng(seed))[0]
+    seconds = SAMPLED_BETWEENNESS_WORK * size_of(net) / WORK_PER_SECOND
+    return betweenness_within(net, seconds, exact_seconds=0, seed=seed)[0]
 
 
 def _scores(net: Network, design: Design, seed: int) -> dict[str, float]:

@@ -1,11 +1,13 @@
 """How much work an assessment does, and how its parts share it.
 
-Work is counted as in the key-node search, in links visited, of which a core does some 3e8 a second.
+Work is counted as in the key-node search, in links visited.
 """
 
 from netfray.keynodes.problem import Problem
 from netfray.keynodes.search.driver import standard_work
 from netfray.networks.network import Network
+
+WORK_PER_SECOND = 3e8  # of one core
 
 # For each node and edge. On two cores this is seconds for a few hundred nodes, and 40 s for 5,000 nodes of a grid.
 WORK_PER_SIZE = 2e6

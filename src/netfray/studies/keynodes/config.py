@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from netfray.errors import MAX_EFFORT
 from netfray.keynodes.problem import OBJECTIVES
-from netfray.keynodes.solving import MAX_EFFORT
 from netfray.settings import Count, PathAlone, Positive, Section, one_of
 from netfray.studies.common.config import NodeRange, SubjectWithRoles, Training
 

@@ -77,6 +77,9 @@ class Plan:
     def order_code(self, wildcards: Wildcards) -> str:
         return stage_digest("prediction.order", *own_code(wildcards.attack))
 
+    def seed_alone(self, wildcards: Wildcards) -> str:
+        return as_json(seed=self.config.seed)
+
     def simulate(self, wildcards: Wildcards) -> str:
         return as_json(task=wildcards.task, runs=self._runs(task_named(wildcards.task).attack), seed=self.config.seed)
 
