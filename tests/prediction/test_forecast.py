@@ -95,8 +95,8 @@ def test_the_rows_follow_a_collapse_within_one_percent(effort, method):
 
 
 def test_the_betweenness_attack_follows_lengths():
-    """In steps, the attack goes for the few shortcuts of a small world. Along random lengths it is led astray."""
-    graph, rng = nx.connected_watts_strogatz_graph(600, 6, 0.03, seed=1), np.random.default_rng(1)
+    """In steps, the attack cuts a lattice straight. Along random lengths it is led astray."""
+    graph, rng = nx.grid_2d_graph(28, 28), np.random.default_rng(1)
     nx.set_edge_attributes(graph, {edge: rng.lognormal(0, 1.5) for edge in graph.edges}, "km")
     net = netfray.as_network(graph, length="km")
     found = netfray.predict(net, "betweenness", effort=0.2).attrs

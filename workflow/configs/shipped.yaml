@@ -1,6 +1,6 @@
 # The models behind `netfray predict` and `netfray keynodes --method dmgcn`.
 # The target `ship` copies their weights into the package:
-#   snakemake ship --cores 8 --configfile workflow/configs/shipped.yaml
+#   snakemake ship --forceall --cores 8 --configfile workflow/configs/shipped.yaml
 study: shipped
 seed: 2
 networks:

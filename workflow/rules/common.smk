@@ -1,13 +1,11 @@
 # Checks the config, and defines what all the other rule files use.
 
-import os
 import re
 import shlex
 import sys
 
 from snakemake.utils import available_cpu_count
 
-import netfray
 from netfray.errors import InputError
 from netfray.networks.generators import FAMILIES
 from netfray.studies.config import Config

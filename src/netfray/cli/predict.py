@@ -56,9 +56,11 @@ def command(
     check_outputs(output, plot=plot, inputs=source.paths)
     networks = source.read_all()
     require_room_in(plot, len(networks))
-    options = {"share": share, "effort": effort, "seed": seed, "trust": trust or ()}
+    predict_one = partial(
+        predict, by=by, measure=measure, model=model, share=share, effort=effort, seed=seed, trust=trust or ()
+    )
     with showing_progress("predicting"):
-        curves = _predict_all(partial(predict, by=by, measure=measure, model=model, **options), networks, source)
+        curves = _predict_all(predict_one, networks, source)
     first_curve = next(iter(curves.values()))
     # Connectivity climbs back to 1 as the last nodes go, so it is shown only if it was asked for.
     if measure is None:

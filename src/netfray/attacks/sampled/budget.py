@@ -59,7 +59,7 @@ def plan_betweenness(
     for share in shares:
         with progress.part(share):
             pilot = run_within(net, share * seconds, rng, pilot)
-        plan = Plan(pilot, _exact_seconds(net, pilot), (1 - progress.done) * seconds)
+        plan = Plan(pilot, _exact_seconds(net, pilot), (1 - sum(shares)) * seconds)
         is_out_of_time = pilot.work > seconds * SAMPLED_WORK_PER_SECOND
         if plan.exact_seconds <= exact_seconds or is_out_of_time or pilot.is_random:
             break

@@ -61,7 +61,7 @@ def sampled_run(net: Network, resolution: Resolution, rng: Generator, expected_w
     neighbours = net.neighbours if net.directed else forward.lists
     nodes, in_play = np.arange(net.num_nodes), np.ones(net.num_nodes, bool)
     memory = np.tile(NEW_MEMORY, (net.num_nodes, 1))
-    rounds = []
+    rounds, total_work = [], 0.0
     while in_play.any():
         # Numbering the nodes afresh, breadth first, also keeps neighbours close together in the processor's cache.
         members, bounds = components_of(*neighbours, in_play, np.arange(len(nodes), dtype=np.uint32))
@@ -75,14 +75,15 @@ def sampled_run(net: Network, resolution: Resolution, rng: Generator, expected_w
         removals, in_play, work = play_round(neighbours, *ways, net.directed, bounds, memory, resolution, seed)
         removals[:, NODE] = nodes[removals[:, NODE].astype(int)]
         rounds.append(removals.copy())  # a copy, to let go of the room that the round did not use
-        progress.advance(work)
+        total_work += work
+        progress.reach(total_work)
         stop_if_abandoned()
 
     removals = np.concatenate(rounds)
     removals = removals[np.argsort(-removals[:, REMOVAL_PRIORITY], kind="stable")]
     removed = removals[:, NODE].astype(int)
     order = np.concatenate([removed, rng.permutation(np.delete(np.arange(net.num_nodes), removed))])
-    return SampledRun(order.astype(np.uint32), resolution, progress.done, *removals[:, [CARRIED, AGREEMENT, SIZE]].T)
+    return SampledRun(order.astype(np.uint32), resolution, total_work, *removals[:, [CARRIED, AGREEMENT, SIZE]].T)
 
 
 def _way(net: Network, arcs: np.ndarray) -> _Way:

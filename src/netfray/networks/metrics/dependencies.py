@@ -53,7 +53,7 @@ def add_dependencies(
     scratch: Scratch,
     most: float,
     totals: np.ndarray,
-) -> int:
+) -> float:
     """Add the source's scaled dependency on each node, or `most` if that is less. Return the nodes and links visited.
 
     `lengths` has a value above zero for each entry. Without it, paths are counted in steps.
@@ -81,16 +81,16 @@ def add_dependencies(
 
 
 @inlined
-def _search_by_steps(starts: np.ndarray, targets: np.ndarray, source: int, scratch: Scratch) -> tuple[int, int, int]:
+def _search_by_steps(starts: np.ndarray, targets: np.ndarray, source: int, scratch: Scratch) -> tuple[int, int, float]:
     """Fill `scratch` breadth first. Return the number of nodes reached, of links on paths, and of both visited."""
     reached, tails, heads, levels, distances, _, _ = scratch
     reached[0], levels[source] = source, 1
-    index, num_reached, num_links, work = 0, 1, 0, 0
+    index, num_reached, num_links, work = 0, 1, 0, 0.0
     while index < num_reached:
         node = reached[index]
         distances[index], next_level = levels[node] - 1, levels[node] + np.uint32(1)
         index += 1
-        work += 1 + np.int64(starts[node + 1] - starts[node])
+        work += 1.0 + starts[node + 1] - starts[node]
         for entry in range(starts[node], starts[node + 1]):  # without branches; see adjacency.py
             other = targets[entry]
             is_new = levels[other] == 0
@@ -105,16 +105,16 @@ def _search_by_steps(starts: np.ndarray, targets: np.ndarray, source: int, scrat
 @kernel
 def _search_by_lengths(
     starts: np.ndarray, targets: np.ndarray, lengths: np.ndarray, source: int, scratch: Scratch
-) -> tuple[int, int, int]:
+) -> tuple[int, int, float]:
     """The same by Dijkstra's algorithm, which looks at every node whether it reaches it or not."""
     distances = distances_from(starts, targets, lengths, source)
-    num_reached, num_links, work = 0, 0, len(distances)
+    num_reached, num_links, work = 0, 0, float(len(distances))
     for node in np.argsort(distances):
         if distances[node] == np.inf:
             break
         scratch.reached[num_reached], scratch.distances[num_reached] = node, distances[node]
         num_reached += 1
-        work += np.int64(starts[node + 1] - starts[node])
+        work += starts[node + 1] - starts[node]
         for entry in range(starts[node], starts[node + 1]):
             other = targets[entry]
             is_shortest = distances[node] + lengths[entry] <= distances[other] * (1 + LENGTH_TOLERANCE)
