@@ -82,6 +82,16 @@ def test_the_report_stands_alone_and_gives_the_scale_and_the_errors(finished):
     assert all(f"{error:.4f}" in page for error in pd.read_csv(finished.results / "tables/errors.csv").error_expected)
 
 
+def test_the_report_opens_with_its_findings_and_has_both_baselines_wherever_it_shows_errors(finished):
+    page = (finished.results / "report.html").read_text()
+    in_view = page[: page.index("<details")]
+    assert in_view.index('id="findings"') < in_view.index("<table") and in_view.count("<table") == 1
+    assert not re.search("<details[^>]* open", page)
+    tables = [table for table in re.findall("<table.*?</table>", page, re.DOTALL) if "PCR" in table]
+    [training] = [table for table in tables if "the probe alone" not in table or "mean curve" not in table]
+    assert "best epoch" in training
+
+
 def test_nothing_is_unpickled_and_no_connection_is_opened(finished):
     assert set(finished.watched()) == {"started"}
 
