@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,12 +73,8 @@ def _error_against_time(rows: pd.DataFrame, lineup: Lineup, colours: Colours) ->
         axis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_formatter=NullFormatter())
     panel.spines[["top", "right"]].set_visible(False)
     figure.suptitle(task_title(rows.task.iloc[0]), fontsize=10, fontweight="bold", wrap=True)
-    _add_legend(figure, panel, "lower", ncols=3, fontsize=9, columnspacing=0.8, handletextpad=0.3)
+    figure.legend(loc="outside lower center", frameon=False, ncols=3, fontsize=9, columnspacing=0.8, handletextpad=0.3)
     return figure
-
-
-def _add_legend(figure: Figure, panel: Axes, side: str, **style: Any) -> None:
-    figure.legend(*panel.get_legend_handles_labels(), loc=f"outside {side} center", frameon=False, **style)
 
 
 def _panels(count: int, columns: int, row_inches: float, share_y: bool = False) -> tuple[Figure, list[Axes]]:
@@ -110,7 +105,8 @@ def _lines(curves: pd.DataFrame, column: str, colours: Colours) -> Figure:
         if column == "predicted":
             panel.plot(line.fraction, line.simulated, "k.", markersize=5, label="expected curve")
         panel.set_title(shortened(name, LONGEST_TITLE), fontsize=10, parse_math=False)
-    _add_legend(figure, axes[0], "upper", ncols=LEGEND_COLUMNS)
+    handles, labels = axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=LEGEND_COLUMNS, frameon=False)
     figure.supxlabel(f"fraction removed ({task_title(task)})", fontsize=10)
     axis_name = AXIS_NAMES[task_named(task).measure] if column == "predicted" else "mean absolute error"
     figure.supylabel(axis_name, fontsize=10)
