@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netfray.compute import borrowing_kernel, inlined, kernel, summing_kernel
+from netfray.compute import Word, borrowing_kernel, inlined, kernel, summing_kernel
 from netfray.networks.metrics import weighted_paths
 from netfray.networks.metrics.brandes import add_lanes, count_paths, flow_along_link
 from netfray.networks.metrics.chains import FIRST, LAST, Chains, Folded
@@ -214,7 +214,7 @@ def _arrive(
 
 
 @borrowing_kernel
-def _watersheds(chains: Chains, chain: int, to_first: float, to_last: float) -> tuple[int, int]:
+def _watersheds(chains: Chains, chain: int, to_first: float, to_last: float) -> tuple[Word, Word]:
     """The lowest and highest watershed, seen from a place at these distances from the ends.
 
     They differ if a node is equally far both ways: they are then the links on its two sides.
@@ -222,7 +222,7 @@ def _watersheds(chains: Chains, chain: int, to_first: float, to_last: float) -> 
     low, last_link = np.uint64(chains.bounds[chain]), np.uint64(chains.bounds[chain + 1] - 1)
     middle = (chains.offsets[last_link] + to_last - to_first) / 2
     slack = LENGTH_TOLERANCE * (to_first + middle) / 2
-    one = np.uint64(1)
+    one = np.uint64(1)  # unsigned indices spare the checks for negative ones
     if chains.offsets[low] > middle + slack:
         return low, low
     if chains.offsets[last_link - one] < middle - slack:
@@ -273,7 +273,8 @@ def _go_round(chains: Chains, chain: int, reach: float, share: float, flows: np.
 
     Return the weight of the ordered pairs that go round, times the share. They use all links but those between them.
     """
-    first_link, last_link = np.int64(chains.bounds[chain]), chains.bounds[chain + 1] - 1
+    first_link: Word = np.int64(chains.bounds[chain])
+    last_link = chains.bounds[chain + 1] - 1
     offsets, before, after = chains.offsets, chains.before, chains.after
     # Per link, the pairs that go round and have a node on each side of it. All weights are whole, so sums are exact.
     straddling, going_round = np.zeros(last_link - first_link + 1), 0.0
