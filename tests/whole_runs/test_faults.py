@@ -48,7 +48,8 @@ def results(project):
     """All but times and their traces."""
     files = project.contents("networks", "metrics", "curves", "fields", "models", "predictions", "tables", "keynodes")
     files |= project.contents("wiring/systems")
-    return {path: data for path, data in files.items() if path.name not in ("timing.csv", "resume.safetensors")}
+    varying = ("timing.csv", "error_by_time.csv", "resume.safetensors")
+    return {path: data for path, data in files.items() if path.name not in varying}
 
 
 def statuses(project):

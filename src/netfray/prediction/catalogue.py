@@ -63,9 +63,9 @@ def model_named(name: str) -> Model:
     build = own_function(name, ["shape"])
     encode = getattr(build, "inputs", None)
     if callable(encode):
-        inputs = f"{encode.__module__}.{getattr(encode, '__qualname__', '')}"
-        if not inputs.rpartition(".")[2].isidentifier() or "<" in inputs:
+        if not getattr(encode, "__qualname__", "").isidentifier():
             raise InputError(f"{as_written(name)}.inputs must be a function that is defined at the top of a module")
+        inputs = f"{encode.__module__}.{encode.__qualname__}"
         own_function(inputs, ["net"])
     else:
         inputs = attribute_of(build, "inputs", INPUTS)

@@ -63,7 +63,7 @@ def start_launcher() -> None:
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=MEMORY_SETTINGS | os.environ | ONE_THREAD,
+            env={**MEMORY_SETTINGS, **os.environ, **ONE_THREAD},
         )
     os.environ[ADDRESS_VARIABLE] = address
     atexit.register(folder.cleanup)
@@ -74,7 +74,7 @@ def serve(listener: socket.socket) -> None:
     """Fork a process for each request, until the standard input is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     first_environment = dict(os.environ)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    while sys.stdin.fileno() not in select.select([listener.fileno(), sys.stdin.fileno()], [], [])[0]:
         connection, _ = listener.accept()
         with connection, connection.makefile("rb") as lines:
             line = lines.readline()
@@ -113,6 +113,7 @@ def _become_job(connection: socket.socket, request: dict[str, Any], first_enviro
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=_end_with_command, args=[connection], daemon=True).start()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())  # reading the launcher's input would never end
         os.chdir(request["folder"])
         # Only what is special to this job, since the imports may have changed other variables on purpose.
         os.environ.update(request["environment"].items() - first_environment.items())
