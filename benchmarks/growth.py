@@ -351,7 +351,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--features", nargs="+", default=["*"], metavar="PATTERN", help="such as 'attack/*' info")
     parser.add_argument("--shapes", nargs="+", default=list(SHAPES), choices=SHAPES)
-    parser.add_argument("--cap", type=float, default=10, help="seconds after which a call is ended")
+    parser.add_argument("--cap", type=float, default=60, help="seconds after which a call is ended")
     parser.add_argument("--long-enough", type=float, default=0.2, help="seconds at which a case stops growing")
     parser.add_argument("--smallest", type=int, help="the first size, instead of each feature's own")
     parser.add_argument("--largest", type=int, default=1_024_000, help="no size is larger")

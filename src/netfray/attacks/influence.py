@@ -21,7 +21,7 @@ from netfray.attacks.lazy_heap import (
     order_in_calls,
     remove_top_unless_fallen,
 )
-from netfray.compute import check_for_interrupt, inlined, kernel, stop_if_abandoned
+from netfray.compute import Word, check_for_interrupt, inlined, kernel, stop_if_abandoned
 from netfray.networks.adjacency import Adjacency
 from netfray.progress import counting
 
@@ -84,7 +84,8 @@ def _walk_frontier(
     visits[node] = visit
     for entry in range(starts[node], starts[node + 1]):
         visits[targets[entry]] = visit
-    frontier = work = 0
+    frontier = 0
+    work: Word = 0
     for entry in range(starts[node], starts[node + 1]):
         middle = targets[entry]
         if degrees[middle] > 1:

@@ -89,7 +89,7 @@ class Overloads(Cascade):
         component_of = left.components(net)
         if np.bincount(component_of).max() > LARGEST_SHARE_SIDE_BY_SIDE * net.num_nodes or not may_go.any():
             return None
-        self.require_within_reach(np.count_nonzero(may_go), ROUNDS_IN_ATTACK)
+        self.require_within_reach(int(np.count_nonzero(may_go)), ROUNDS_IN_ATTACK)
         top_degrees, clocks, removals = np.full(net.num_nodes, -1), np.zeros(net.num_nodes), []
         while len(standing := np.flatnonzero(left.nodes & may_go)):
             edges = net.edges[np.unique(net.edge_of_link[left.links])]

@@ -112,7 +112,8 @@ def _search(starts: np.ndarray, targets: np.ndarray, state: Matching, trees: Tre
     Returns a copy in a tree or UNMATCHED, the number of copies entered, and the number of entries visited.
     """
     num_followed = num_entered = np.uint64(0)
-    copy, met, cost = np.uint32(new), np.uint32(UNMATCHED), 0
+    copy, met = np.uint32(new), np.uint32(UNMATCHED)
+    cost: Word = 0
     while True:
         entered_before = num_entered
         cost += np.int64(starts[copy + 1] - starts[copy])
