@@ -43,7 +43,8 @@ class Record:
     @classmethod
     def load(cls, path: Path) -> Self:
         fields = read_json(path)
-        return cls(**fields | {"listing": Listing(**fields.get("listing", {}))})
+        fields["listing"] = Listing(**fields.get("listing", {}))  # older records have none
+        return cls(**fields)
 
 
 def records_folder(study: str) -> Path:

@@ -18,7 +18,7 @@ RELATIVE_ANC = "validation_anc_over_degree"  # unlike the ANC itself, it is comp
 def track_comparison(uri: str, study: str, settings: dict[str, Any], scores: pd.DataFrame, files: list[Path]) -> None:
     """`scores` has a row for each network and method, and a column for each score."""
     listing = Listing(dataset=", ".join(scores.network.unique()), source="netfray.studies.keynodes.stages.report")
-    everything = {}
+    everything: dict[str, float] = {}
     for place, (method, rows) in enumerate(scores.drop(columns="network").groupby("method", sort=False)):
         by_network = rows.drop(columns="method").set_index("key").stack(future_stack=True).dropna()
         metrics = {f"{name}/{key}": score for (key, name), score in by_network.items()}
