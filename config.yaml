@@ -100,7 +100,7 @@ wiring:
   seeds: 8 # each draws the split, the wirings and the initial weights anew
   # A system's `data` names one of these. Each is a path, or {path: ..., target: ...}; see docs/wiring-data.md.
   datasets:
-    images: bundled:digits
+    images: bundled:shifted_digits # on the plain bundled:digits, every wiring reaches about 98%
     second: bundled:patches
     table: bundled:breast_cancer
     textures: { path: "bundled:textures", train_rows: 300, test_rows: 240 }
@@ -119,7 +119,7 @@ wiring:
     graphs: 20 # in the sweep over clustering and path length
     # Each wired model costs as much as the complete graph at this width.
     mlp: { width: 64, depth: 3, training: { epochs: 10, learning_rate: 0.005, batch_size: 128 } }
-    cnn: { width: 32, depth: 2, training: { epochs: 5, learning_rate: 0.01, batch_size: 64 } } # or null
+    cnn: { width: 32, depth: 2, training: { epochs: 3, learning_rate: 0.01, batch_size: 64 } } # or null
 
   # SET gives a layer epsilon * (inputs + outputs) links, and moves the share zeta of them after each epoch.
   set_mlp:
@@ -139,9 +139,9 @@ wiring:
     training: { epochs: 40, learning_rate: 0.1, batch_size: 32 }
   set_cnn:
     data: images
-    channels: [16, 32]
+    channels: [4, 8]
     hidden: [300]
-    epsilon: 5
+    epsilon: 1
     zeta: 0.3
     weight_decay: 0.002
     dropout: 0.2

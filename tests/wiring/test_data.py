@@ -163,7 +163,15 @@ def test_the_built_in_data_sets_load():
     readers = {"samples": read_samples, "graph": read_graph, "series": read_series}
     datasets = [readers[kind](name) for name, kind in BUILT_IN.items()]
     sizes = [len(data.values if isinstance(data, Series) else data.labels) for data in datasets]
-    assert sizes == [1797, 569, 178, 1536, 1536, 800, 6000]
+    assert sizes == [1797, 1797, 569, 178, 1536, 1536, 800, 6000]
+
+
+def test_each_shifted_digit_is_its_original_at_one_of_nine_places():
+    plain, shifted = read_samples("bundled:digits"), read_samples("bundled:shifted_digits")
+    windows = np.lib.stride_tricks.sliding_window_view(shifted.inputs[:, 0], (8, 8), axis=(1, 2))
+    is_there = (windows == plain.inputs[:, None]).all(axis=(3, 4))
+    assert is_there.any(axis=(1, 2)).all() and is_there.sum(axis=0).min() > 150
+    assert shifted.inputs.sum() == plain.inputs.sum() and (shifted.labels == plain.labels).all()
 
 
 def test_a_series_is_sorted_averaged_and_keeps_its_gaps(tmp_path):

@@ -7,6 +7,7 @@ DATA_KEYS = ("data", "second_data")  # the settings of a system that name a data
 # The data sets that need no file, each with its kind.
 BUILT_IN = {
     "bundled:digits": "samples",
+    "bundled:shifted_digits": "samples",
     "bundled:breast_cancer": "samples",
     "bundled:wine": "samples",
     "bundled:textures": "samples",

@@ -159,6 +159,16 @@ def _digits() -> Part:
     return digits.images, digits.target
 
 
+def _shifted_digits() -> Part:
+    """Put each digit at one of the nine places in a frame of 10 x 10 pixels, always the same one."""
+    digits, labels = _digits()
+    corners = np.random.default_rng(0).integers(3, size=(len(digits), 2))
+    frames = np.zeros((len(digits), 10, 10))
+    for frame, digit, (top, left) in zip(frames, digits, corners, strict=True):
+        frame[top : top + 8, left : left + 8] = digit
+    return frames, labels
+
+
 def _texture_tiles(side: int) -> Part:
     """Cut each of six photographs into tiles that do not overlap, and take a square of `side` pixels from each."""
     tiles = []
@@ -172,6 +182,7 @@ def _texture_tiles(side: int) -> Part:
 
 BUNDLED: dict[str, Callable[[], Part]] = {
     "bundled:digits": _digits,
+    "bundled:shifted_digits": _shifted_digits,
     "bundled:breast_cancer": partial(datasets.load_breast_cancer, return_X_y=True),
     "bundled:wine": partial(datasets.load_wine, return_X_y=True),
     "bundled:textures": partial(_texture_tiles, TILE_SIDE),
