@@ -1,9 +1,9 @@
 """Sparse evolutionary training against the same links kept fixed, on Fashion-MNIST with the authors' settings.
 
-./run python benchmarks/wiring_set.py FOLDER [--recipes NAME...] [--seeds 3] [--output results/wiring_set]
+./run python benchmarks/wiring_set.py FASHION [--recipes NAME...] [--epsilons E...] [--seeds 3] [--output FOLDER]
 
-FOLDER holds the data set's four files. A seed gives both networks the same links, weights and batches. The script can
-be stopped at any time, and goes on from its last epoch. The test images are used once, after the last epoch.
+FASHION is the folder of the data set's four files. A seed gives both networks the same links, weights and batches. The
+script can be stopped at any time, and goes on from its last epoch. The test images are used once, after the last epoch.
 """
 
 import argparse
@@ -54,11 +54,12 @@ class Recipe(NamedTuple):
     regrowth_sd: float = 0
 
 
+# The rate, batch, dropout and regrowth of the authors' Keras code, on a smaller network for fewer epochs.
+KERAS = Recipe((500, 500), (1, 2, 5, 12), 60_000, Schedule(40, 0.01, 100, decay=False), weight_decay=0, dropout=0.3)
 RECIPES = {
-    # The rate, batch, dropout and regrowth of the authors' Keras code, on a smaller `set_mlp` for fewer epochs.
-    "full": Recipe(
-        (500, 500), (1, 2, 5, 12), 60_000, Schedule(40, 0.01, 100, decay=False), weight_decay=0, dropout=0.3
-    ),
+    "he": KERAS,
+    # Keras draws the weights at Glorot's scale for the dense layer, sqrt(2 / (inputs + outputs)), and then masks them.
+    "glorot": KERAS._replace(initial_sd=0.04),
     # The authors' IJCAI 2019 tutorial. It shrinks each weight by 0.0002 a step, whatever the rate and the momentum.
     "tutorial": Recipe(
         (1000, 1000, 1000),
@@ -116,9 +117,9 @@ def train(recipe, epsilon, zeta, split, seed, checkpoint):
     return {"accuracy": 100 * accuracy(model, split.test, split.test_labels), "degrees": degrees}
 
 
-def all_runs(samples, name, seeds, output):
+def all_runs(samples, name, epsilons, seeds, output):
     recipe = RECIPES[name]
-    for seed, epsilon, links in product(range(seeds), recipe.epsilons, ZETAS):
+    for seed, epsilon, links in product(range(seeds), epsilons or recipe.epsilons, ZETAS):
         file = output / f"{name}_epsilon{epsilon}_{links}_seed{seed}.json"
         if not file.exists():
             checkpoint = Checkpoint(file.with_suffix(".resume"), file.stem)
@@ -162,12 +163,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=list(RECIPES))
+    parser.add_argument("--epsilons", nargs="+", type=int, help="by default, each recipe's own")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--output", type=Path, default="results/wiring_set")
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
     samples = read_samples(arguments.folder)
     for name in arguments.recipes:
-        runs = list(all_runs(samples, name, arguments.seeds, arguments.output))
+        runs = list(all_runs(samples, name, arguments.epsilons, arguments.seeds, arguments.output))
         degrees = degree_table(runs, width=RECIPES[name].hidden[0])
         print(name, accuracy_table(runs).round(2).to_string(), degrees.round(1).to_string(), sep="\n\n")
