@@ -139,13 +139,13 @@ wiring:
     training: { epochs: 40, learning_rate: 0.1, batch_size: 32 }
   set_cnn:
     data: images
-    channels: [4, 8]
+    channels: [8, 16]
     hidden: [300]
-    epsilon: 1
+    epsilon: 2
     zeta: 0.3
     weight_decay: 0.002
     dropout: 0.2
-    training: { epochs: 10, learning_rate: 0.05, batch_size: 64 }
+    training: { epochs: 10, learning_rate: 0.02, batch_size: 64 }
 
   self_organizing: { data: table, rows: [36, 100, 400], survivors: 50 }
 
