@@ -49,9 +49,8 @@ SMALL = [f"bundled:{name}" for name in BUNDLED.split()] + [
 ]
 MEASURES = ["connectivity", "controllability"]
 REFERENCE_SEED = 1  # `predict` uses 0
-# Behind an expected curve: the most runs, and the most runs times nodes and edges.
-MOST_RUNS = {"random": 2000, "degree": 300, "betweenness": 20}
-MOST_WORK = {"random": 4e6, "degree": 1e6, "betweenness": 1e5}
+MORE_RUNS = 8  # an expected curve under random or degree attack has this many times the runs of `predict`
+MOST_ORDERS, ORDERS_TIMES_SIZE = 20, 1e5  # the exact betweenness attacks behind one: at most, and by nodes plus edges
 SINGLE_RUN_NODES = 8_000  # above this, one exact betweenness attack stands for the expected one
 
 
@@ -97,26 +96,22 @@ def regular():
     return [(name, netfray.as_network(make())) for name, make in graphs.items() if arguments.only in name]
 
 
-def runs_for(net, by):
-    if by == "betweenness" and net.num_nodes > SINGLE_RUN_NODES:
-        return 1
-    return int(np.clip(MOST_WORK[by] / (net.num_nodes + net.num_edges), 1, MOST_RUNS[by]))
-
-
 def exact_orders(name, net):
     path = arguments.labels / f"{name}.npy"
     if not path.exists():
-        np.save(path, label_orders(net, "betweenness", runs_for(net, "betweenness") - 1, REFERENCE_SEED))
+        runs = int(np.clip(ORDERS_TIMES_SIZE / (net.num_nodes + net.num_edges), 1, MOST_ORDERS))
+        further_runs = 0 if net.num_nodes > SINGLE_RUN_NODES else runs - 1
+        np.save(path, label_orders(net, "betweenness", further_runs, REFERENCE_SEED))
     return np.atleast_2d(np.load(path))
 
 
-def expected(name, net, by, measure):
+def expected(name, net, by, measure, runs=None):
     """The mean curve of exact runs, and their mean scores."""
     if by != "betweenness":
-        curves, scores, _ = netfray.simulate(net, by, [measure], runs_for(net, by), REFERENCE_SEED)
+        curves, scores, _ = netfray.simulate(net, by, [measure], runs, REFERENCE_SEED)
         return curves[measure].to_numpy(), scores
-    runs = [netfray.simulate(net, order, [measure]) for order in exact_orders(name, net)]
-    return np.mean([run.curves[measure] for run in runs], axis=0), sum(run.summary for run in runs) / len(runs)
+    exact = [netfray.simulate(net, order, [measure]) for order in exact_orders(name, net)]
+    return np.mean([run.curves[measure] for run in exact], axis=0), sum(run.summary for run in exact) / len(exact)
 
 
 def compare(table, measure, curve, scores):
@@ -139,12 +134,16 @@ def percent_off(found, exact):
 
 def predicted(name, net, by, measure):
     started = time.perf_counter()
-    table = netfray.predict(net, by, measure)
-    seconds = time.perf_counter() - started
-    curve, scores = expected(name, net, by, measure)
     task = f"{measure}, {'directed' if net.directed else 'undirected'}, {by}"
-    row = {"network": name, "task": task, "N": net.num_nodes, "method": table.attrs["method"], "s": seconds}
-    return row | {"exact R": scores.R} | compare(table, measure, curve, scores)
+    row = {"network": name, "task": task, "N": net.num_nodes}
+    try:
+        table = netfray.predict(net, by, measure)
+    except netfray.InputError:
+        return row | {"method": "refused"}
+    seconds = time.perf_counter() - started
+    curve, scores = expected(name, net, by, measure, MORE_RUNS * table.attrs["runs"])
+    row |= {"method": table.attrs["method"], "s": seconds, "exact R": scores.R}
+    return row | compare(table, measure, curve, scores)
 
 
 def large():

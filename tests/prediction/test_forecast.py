@@ -12,6 +12,7 @@ from netfray.attacks.control.lower_bound import driver_bounds
 from netfray.prediction.forecast import ATTACKS
 from netfray.prediction.quick.correction import correct
 from netfray.prediction.quick.examples import TRUE_SHIFT, WEIGHT, examples_of
+from netfray.prediction.quick.symmetry import is_symmetric
 from netfray.prediction.quick.training import train_correction
 
 MEASURES = ["connectivity", "controllability"]
@@ -30,7 +31,7 @@ def test_a_small_network_is_simulated_and_the_interval_holds_other_runs_mean(by,
     graph = nx.powerlaw_cluster_graph(80, 2, 0.5, seed=1)
     if directed:
         graph = nx.DiGraph(np.random.default_rng(1).permuted(list(graph.edges), axis=1).tolist())
-    table = netfray.predict(graph, by, measure, effort=0.2)
+    table = netfray.predict(graph, by, measure, effort=0.5)
     curves, scores, _ = netfray.simulate(graph, by, [measure], runs=400 if by == "betweenness" else 1500, seed=1)
     assert table.attrs["method"] == "simulated" and coverage(table, measure, curves[measure]) > 0.85
     assert (table[f"{measure}_high"] - table[f"{measure}_low"]).mean() < 0.1
@@ -56,7 +57,7 @@ def test_the_corrected_attacks_intervals_hold_the_exact_attack_on_another_librar
     held, coverages, widths = [], [], []
     for graph in graphs:
         curves, scores, _ = netfray.simulate(graph, "betweenness", MEASURES, seed=1)
-        for measure in MEASURES:
+        for measure in ["connectivity"] if is_symmetric(netfray.as_network(graph)) else MEASURES:
             table = netfray.predict(graph, "betweenness", measure, effort=0.05)
             coverages.append(coverage(table, measure, curves[measure]))
         found = table.attrs
@@ -76,6 +77,8 @@ def test_the_corrected_attacks_intervals_hold_the_exact_attack_on_another_librar
     effort=st.sampled_from([1e-6, TOO_LITTLE_FOR_EXACT]),
 )
 def test_every_table_starts_at_the_intact_value_and_lies_within_its_interval(net, by, measure, effort):
+    if (by, measure) == ("betweenness", "controllability") and is_symmetric(net):
+        effort = 1  # or it would be refused
     table, intact = netfray.predict(net, by, measure, effort=effort), netfray.curve(net, [], measure)[0]
     assert table.iloc[0, :5].tolist() == pytest.approx([0, 0, intact, intact, intact])
     assert table.iloc[-1, :5].tolist() == pytest.approx([net.num_nodes - 1, 1 - 1 / net.num_nodes, 1, 1, 1])
@@ -92,6 +95,26 @@ def test_the_rows_follow_a_collapse_within_one_percent(effort, method):
     assert largest.asof([0, 2, 5, 12]).tolist() == pytest.approx([1, 1 / 2, 1 / 4, 1 / 8], rel=0.3)
     assert (table.attrs["method"], table.attrs["threshold"]) == (method, pytest.approx(15 / 8191, rel=0.2))
     assert (largest * 8191).tolist() == pytest.approx(table.connectivity * (8191 - table.removed))
+
+
+@pytest.mark.parametrize(
+    ("graph", "expected"),
+    [
+        (nx.hypercube_graph(9), True),
+        (nx.grid_graph([12, 12, 12]), True),
+        (nx.balanced_tree(3, 5), True),
+        (nx.connected_watts_strogatz_graph(1000, 4, 0.05, seed=1), False),
+        (netfray.generate("road", 5000, 1.03), False),
+    ],
+)
+def test_symmetric_networks_are_told_from_nearly_regular_ones(graph, expected):
+    assert is_symmetric(netfray.as_network(graph)) == expected
+
+
+def test_a_symmetric_networks_drivers_are_simulated_or_refused():
+    assert netfray.predict(nx.hypercube_graph(6), "betweenness", "controllability").attrs["method"] == "simulated"
+    with pytest.raises(InputError, match=r"so regular.*attack\(net, by='betweenness', measures=\['controllability'"):
+        netfray.predict(nx.hypercube_graph(9), "betweenness", "controllability", effort=TOO_LITTLE_FOR_EXACT)
 
 
 def test_the_betweenness_attack_follows_lengths():

@@ -19,6 +19,8 @@ from netfray.prediction.quick.drivers import sampled_drivers
 from netfray.prediction.quick.probe import Probe
 from netfray.prediction.quick.result import Forecast
 from netfray.prediction.quick.simulated import simulated_forecast
+from netfray.prediction.quick.symmetry import is_symmetric
+from netfray.prediction.refusal import UnfamiliarNetworkError
 from netfray.prediction.tasks import TASK_MEASURES
 from netfray.progress import Progress
 from netfray.seeds import Seed, whole_seed
@@ -27,7 +29,8 @@ ATTACKS = ("random", "degree", "betweenness")
 SECONDS_PER_ROOT_OF_NODES, SECONDS_PER_NODE = 0.04, 1.6e-4
 DRIVER_SHARE = 0.4  # of that time, under a betweenness attack
 LEAST_RUNS = 2  # an interval needs a spread
-MOST_BETWEENNESS_RUNS = 50  # they differ only in their ties
+# The runs of these attacks differ only in their ties, and so scatter far less than random ones.
+MOST_RUNS = {"degree": 100, "betweenness": 20}
 MAX_SAMPLED_SIZE = 5e7  # nodes + edges; each of the two runs holds about 100 bytes for each
 
 
@@ -97,11 +100,12 @@ def predict(
     by, measure = by or "random", measure or "connectivity"
     choose("attack to predict", by, dict.fromkeys(ATTACKS))
     choose("measure to predict", measure, dict.fromkeys(TASK_MEASURES))
-    seconds, has_drivers = effort * planned_seconds(net), measure == "controllability"
+    has_drivers = measure == "controllability"
     if by == "betweenness":
-        return _betweenness_forecast(net, has_drivers, seconds, whole_seed(seed), share).table()
-    runs = max(LEAST_RUNS, math.ceil(effort * stable_runs(net, [measure])))
-    return simulated_forecast(net, by, runs, whole_seed(seed), share, seconds if has_drivers else None).table()
+        return _betweenness_forecast(net, has_drivers, effort, whole_seed(seed), share).table()
+    runs = _runs(effort * min(stable_runs(net, [measure]), MOST_RUNS.get(by, math.inf)))
+    driver_seconds = effort * planned_seconds(net) if has_drivers else None
+    return simulated_forecast(net, by, runs, whole_seed(seed), share, driver_seconds).table()
 
 
 def planned_seconds(net: Network) -> float:
@@ -109,18 +113,27 @@ def planned_seconds(net: Network) -> float:
     return max(SECONDS_PER_ROOT_OF_NODES * net.num_nodes**0.5, SECONDS_PER_NODE * net.num_nodes)
 
 
-def _betweenness_forecast(net: Network, has_drivers: bool, seconds: float, seed: int, share: float) -> Forecast:
+def _runs(affordable: float) -> int:
+    return max(LEAST_RUNS, int(affordable))
+
+
+def _betweenness_forecast(net: Network, has_drivers: bool, effort: float, seed: int, share: float) -> Forecast:
     require_within(MAX_SAMPLED_SIZE, net.num_nodes + net.num_edges, "nodes + edges", "use the attack degree")
+    seconds = effort * planned_seconds(net)
     driver_seconds = DRIVER_SHARE * seconds if has_drivers else None
     seconds -= driver_seconds or 0
     rng, progress = np.random.default_rng(seed), Progress(total=1)
     with progress.part(sum(PILOT_SHARES), at_most=True):
         plan = plan_betweenness(net, seconds, seconds / LEAST_RUNS, rng)
-    runs = min(int(seconds / plan.exact_seconds), MOST_BETWEENNESS_RUNS)
-    if runs >= LEAST_RUNS or plan.pilot.is_random:
-        by = "betweenness" if runs >= LEAST_RUNS else "random"
+    exact_runs = seconds / plan.exact_seconds
+    if exact_runs >= LEAST_RUNS or plan.pilot.is_random:
+        by = "betweenness" if exact_runs >= LEAST_RUNS else "random"
+        runs = _runs(min(exact_runs, effort * MOST_RUNS["betweenness"]))
         with progress.part(progress.left):
-            return simulated_forecast(net, by, max(runs, LEAST_RUNS), seed, share, driver_seconds)
+            return simulated_forecast(net, by, runs, seed, share, driver_seconds)
+    if has_drivers and is_symmetric(net):
+        cause = "it is so regular that its driver nodes hang on exact ties, which a sampled attack cannot follow"
+        raise UnfamiliarNetworkError(cause, "betweenness", "controllability")
     with progress.part(progress.left * (1 - DRIVER_SHARE if has_drivers else 1)):
         probe = Probe.after(plan, net, rng)
     forecast = corrected_forecast(probe, share)

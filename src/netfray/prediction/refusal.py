@@ -1,4 +1,4 @@
-"""How a trained model refuses a network."""
+"""How `predict` refuses a network."""
 
 from netfray.errors import InputError
 from netfray.prediction.own_code import as_written, is_own
@@ -9,7 +9,7 @@ SUGGESTED_RUNS = 100
 
 
 class UnfamiliarNetworkError(InputError):
-    """The model cannot be trusted on this network. The message says how to get the exact curve.
+    """A prediction cannot be trusted on this network. The message says how to get the exact curve.
 
     A command passes `file`, its network as the user typed it, and then the advice is a command too.
     """

@@ -7,29 +7,44 @@ import numpy as np
 from netfray.prediction.quick.correction import shipped_correction
 from netfray.prediction.quick.probe import FINE_RUNS, Probe, TimeCurve, time_curve
 from netfray.prediction.quick.result import Estimate, Forecast, holding_times
+from netfray.prediction.quick.symmetry import is_symmetric
+
+# Few of the networks that the model learnt from are perfectly symmetric, so those get intervals this much wider.
+SYMMETRIC_WIDENING = 2
+# Where a cut leaves a piece just above or below the threshold's size, a slightly different cut decides the threshold.
+# So its interval takes in the sizes within this factor.
+NEARBY_SIZES = 1.1
 
 
 def corrected_forecast(probe: Probe, share: float) -> Forecast:
     nodes = probe.net.num_nodes
-    times, area_margin = _corrected_times(time_curve(probe), nodes)
-    # The curve's first value is no part of R. The threshold is 0 if even the intact network is under the share.
+    widening = SYMMETRIC_WIDENING if is_symmetric(probe.net) else 1
+    times, area_margin = _corrected_times(time_curve(probe), nodes, widening)
+    # The curve's first value is no part of R.
     robustness = (times.value.sum() - len(times.value)) / nodes**2
-    threshold_size = math.ceil(share * nodes)
     scores = {
         "R": Estimate(robustness, robustness / area_margin, robustness * area_margin).clipped(0, 0.5),
-        "threshold": Estimate(*(part[threshold_size - 1 : threshold_size].sum() / nodes for part in times)),
+        "threshold": _threshold(times, share * nodes, nodes),
     }
     whole_times = np.round(times.value), np.floor(times.low), np.ceil(times.high)
     largest = Estimate(*(holding_times(part, np.arange(1, nodes + 1)) for part in whole_times))  # the inverse again
     return Forecast("corrected", FINE_RUNS, largest, scores)
 
 
-def _corrected_times(curve: TimeCurve, nodes: int) -> tuple[Estimate, float]:
+def _threshold(times: Estimate, size: float, nodes: int) -> Estimate:
+    largest = len(times.value)
+    if size > largest:  # even the intact network is under it
+        return Estimate(*np.zeros(3))
+    sizes = np.ceil([size, min(size * NEARBY_SIZES, largest), size / NEARBY_SIZES]).astype(int)
+    return Estimate(*(part[own_size - 1] / nodes for part, own_size in zip(times, sizes, strict=True)))
+
+
+def _corrected_times(curve: TimeCurve, nodes: int, widening: float) -> tuple[Estimate, float]:
     """The times by size, and the factor by which the area under them may be off."""
     correction = shipped_correction(curve.features, curve.weights)
     everywhere = np.arange(len(curve.times))
     shifts = np.interp(everywhere, curve.places, correction.shifts)
-    half_widths = np.interp(everywhere, curve.places, correction.errors)
+    half_widths = widening * np.interp(everywhere, curve.places, correction.errors)
 
     def possible(shifts: np.ndarray) -> np.ndarray:
         """A larger size is lost no later, each size holds for the intact network, and one node stays to the end."""
@@ -38,4 +53,4 @@ def _corrected_times(curve: TimeCurve, nodes: int) -> tuple[Estimate, float]:
         return np.sort(times)[::-1]
 
     times = Estimate(possible(shifts), possible(shifts - half_widths), possible(shifts + half_widths))
-    return times, math.exp(correction.area_error)
+    return times, math.exp(widening * correction.area_error)
