@@ -22,8 +22,10 @@ dependencies:
   - rich
   - matplotlib-base
   - jinja2
+  - markupsafe
   - bokeh
   - filelock
+  - threadpoolctl
   - openpyxl
   - webencodings
   - sympy
