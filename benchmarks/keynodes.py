@@ -2,7 +2,7 @@
 
 python benchmarks/keynodes.py DATA [TABLE...]
 
-DATA holds networks/ and critical-nodes/ with the files named below.
+DATA holds networks/ with the files named below.
 """
 
 import argparse
@@ -102,21 +102,6 @@ def betweenness(data):
             yield {"network": name, "score": OBJECTIVES[objective], **figures} | times
 
 
-def budgets(data):
-    for row in pd.read_csv(data / "critical-nodes/best-known.csv").itertuples():
-        net = netfray.read(data / "critical-nodes" / row.file, directed=False, format="adjlist")
-        chosen, times = timed(net, "pairs", budget=row.budget)
-        graph = nx.Graph(net.edges.tolist())
-        graph.remove_nodes_from(chosen)
-        pairs = sum(len(part) * (len(part) - 1) // 2 for part in nx.connected_components(graph))
-        figures = {
-            "best known": row.best_known_pairs,
-            "search": pairs,
-            "% over": 100 * (pairs / row.best_known_pairs - 1),
-        }
-        yield {"network": row.file, "K": row.budget, **figures} | times
-
-
 def look_alikes(data, seeds=3):
     """How far ANC lies under that of recalculated degree, for rankers trained as in the default study."""
     torch.set_num_threads(1)
@@ -138,7 +123,7 @@ def look_alikes(data, seeds=3):
         yield row
 
 
-TABLES = {table.__name__: table for table in (finder, budgets, betweenness, mind, dmgcn, look_alikes)}
+TABLES = {table.__name__: table for table in (finder, betweenness, mind, dmgcn, look_alikes)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -9,7 +9,8 @@ from samples import from_networkx, seeds
 import netfray
 from netfray import compute
 from netfray.keynodes.problem import Problem
-from netfray.keynodes.search.target import cross, prefix_for, target_set
+from netfray.keynodes.search.crossing import cross_for_target
+from netfray.keynodes.search.target import prefix_for, target_set
 
 WORK = 3e7
 
@@ -46,7 +47,7 @@ def test_a_cross_meets_the_target_and_costs_no_more_than_either_set(seed):
     assume(largest_left(problem, np.flatnonzero(~problem.protected)) <= 6)
     sets = [prefix_for(problem, random_order(problem, seed + shift), 6) for shift in (0, 1)]
     assert largest_left(problem, sets[0][:-1]) > 6
-    crossed = cross(problem, *sets)
+    crossed = cross_for_target(problem, *sets)
     assert largest_left(problem, crossed) <= 6
     assert problem.costs[crossed].sum() <= min(problem.costs[nodes].sum() for nodes in sets)
 

@@ -122,6 +122,15 @@ class Problem(NamedTuple):
         """The nodes of the user's network."""
         return int(self.sizes.sum())
 
+    def typical_cost(self, chosen: np.ndarray) -> float:
+        """The median cost of those of these nodes that are not free."""
+        paid = self.stated_costs[chosen]
+        return float(np.median(paid[paid > 0])) if paid.any() else self.free_cost
+
+    def costs_within(self, budget: float) -> np.ndarray:
+        """The costs, infinite for a node that is protected or costs more than the whole budget."""
+        return np.where(self.protected | (self.costs > budget), np.inf, self.costs)
+
     def legal(self, order: np.ndarray) -> np.ndarray:
         """The order with its protected nodes moved to the end."""
         return order[np.argsort(self.protected[order], kind="stable")].astype(np.uint32)

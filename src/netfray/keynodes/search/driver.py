@@ -14,7 +14,7 @@ from netfray.keynodes.search.annealing import anneal
 from netfray.keynodes.search.dissection import dissect
 from netfray.keynodes.search.jobs import LANES, Job, Jobs
 from netfray.keynodes.search.polishing import polish
-from netfray.keynodes.search.sets import ORDERS_SHARE, best_set, swap_chain
+from netfray.keynodes.search.sets import ORDERS_SHARE, best_set, node_chain
 from netfray.keynodes.search.swapping import improve_set
 from netfray.progress import Progress
 
@@ -93,7 +93,7 @@ def search_set(problem: Problem, budget: float, work: float, seed: int, starts: 
     with progress.part(ORDERS_SHARE):
         orders = search_order(problem, ORDERS_SHARE * work, seed, starts)
     with progress.part(progress.left):
-        return best_set(problem, budget, orders + starts, swap_chain, (1 - ORDERS_SHARE) * work, seed + 1)
+        return best_set(problem, budget, orders + starts, node_chain, (1 - ORDERS_SHARE) * work, seed + 1)
 
 
 def fittest(problem: Problem, orders: Iterable[np.ndarray]) -> list[np.ndarray]:

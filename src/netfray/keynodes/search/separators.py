@@ -1,20 +1,17 @@
 """Simulated annealing of a separator: removed nodes that divide the others into parts of a limited size.
 
 A move puts a removed node back. It joins as many of the parts around it as fit together, and its neighbours in the
-other parts are removed in its place. So a move looks at one node's links only, however large the parts are.
-
-No link ever joins two parts, so every state meets the limit. A part may fall into pieces unnoticed, which wastes
+other parts are removed in its place. So every state meets the limit. A part that falls into pieces unnoticed wastes
 room; the parts are therefore found anew after each sweep.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from netfray.compute import check_for_interrupt, copy_into, inlined, kernel, stop_if_abandoned
 from netfray.keynodes.problem import Problem
-from netfray.networks.union_find import find_root, merge_roots, singletons
+from netfray.keynodes.search.division import REMOVED, Division, divide, put_back
+from netfray.networks.union_find import find_root
 from netfray.progress import counting
 
 # Temperatures are relative to the median cost of a removed node. They were set on European power grids, a lattice,
@@ -24,15 +21,6 @@ STEPS = 50  # of the cooling
 SHAKES = 8  # random nodes that may be removed before a sweep, so that a cut can move far in one step
 SWEEP_PASSES = 2  # the work of a sweep's moves, in passes over the network
 MOVE_WORK, ALLOCATION_WORK = 10, 400  # in links visited: drawing a move, and making a sweep's arrays
-REMOVED = -1  # as a node's part
-
-
-class Division(NamedTuple):
-    """The parts are disjoint sets of names. A node that is put back gets a name that was not used before."""
-
-    names: np.ndarray  # per node
-    parents: np.ndarray  # per name
-    sizes: np.ndarray
 
 
 def shrink_separator(
@@ -44,9 +32,7 @@ def shrink_separator(
     room in few parts, until one can be given up; else it stays spread along chains and trees.
     """
     costs, best = np.where(problem.protected, np.inf, problem.costs), chosen
-    paid = problem.stated_costs[chosen]
-    unit = np.median(paid[paid > 0]) if paid.any() else problem.free_cost
-    for temperature in counting(unit * np.linspace(hottest, COLDEST, STEPS)):
+    for temperature in counting(problem.typical_cost(chosen) * np.linspace(hottest, COLDEST, STEPS)):
         stop_if_abandoned()
         chosen, found = _anneal(
             *problem.net.neighbours, problem.sizes, costs, largest, chosen, temperature, packing, work / STEPS, rng
@@ -73,34 +59,16 @@ def _anneal(
     checked_at = work
     while work > 0:
         checked_at = check_for_interrupt(work, checked_at)
-        names = np.arange(len(sizes))
-        names[chosen] = REMOVED
         for _ in range(SHAKES):
             node = int(rng.random() * len(sizes))
             if costs[node] < temperature * rng.standard_exponential():
-                names[node] = REMOVED
-        division = _divide(starts, targets, sizes, names)
+                chosen = np.append(chosen, node)
+        division = divide(starts, targets, sizes, chosen)
         chosen = _sweep(starts, targets, sizes, costs, largest, division, temperature, packing, sweep_work, rng)
         if costs[chosen].sum() <= costs[best].sum():
             best = chosen
         work -= 2 * sweep_work + ALLOCATION_WORK  # dividing takes about as long as the moves
     return chosen, best
-
-
-@kernel
-def _divide(starts: np.ndarray, targets: np.ndarray, sizes: np.ndarray, names: np.ndarray) -> Division:
-    """The components as parts, with as many spare names as there are nodes. A present node's name is its index."""
-    parents, part_sizes = singletons(2 * len(sizes)), np.concatenate((sizes, np.zeros_like(sizes)))
-    for node in range(len(sizes)):
-        if names[node] == REMOVED:
-            continue
-        root = np.int64(node)
-        for entry in range(starts[node], starts[node + 1]):
-            if targets[entry] < node and names[targets[entry]] != REMOVED:
-                other = np.int64(find_root(parents, targets[entry]))
-                if other != root:
-                    root = merge_roots(parents, part_sizes, other, root)
-    return Division(names, parents, part_sizes)
 
 
 @kernel
@@ -117,7 +85,7 @@ def _sweep(
     rng: Generator,
 ) -> np.ndarray:
     """Try moves by Metropolis's rule until the work or the spare names are used up. Returns the removed nodes."""
-    names, parents, part_sizes = division
+    names, parents, _ = division
     removed, count = np.empty(len(sizes), np.int64), np.count_nonzero(names == REMOVED)
     copy_into(removed, np.flatnonzero(names == REMOVED))
     # A part's mark is `move` if it joins the node of this move, `-move` if it does not, and else out of date.
@@ -134,21 +102,8 @@ def _sweep(
             tolerance += packing * (joined + sizes[node] - fullest_other) / largest
         if room < 0 or cost - costs[node] > temperature * tolerance:
             continue
-        count -= 1
-        removed[place] = removed[count]
-        root = names[node] = spare_name
-        part_sizes[root], marks[root], spare_name = sizes[node], move, spare_name + 1
-        for entry in range(first, last):
-            neighbour = targets[entry]
-            if names[neighbour] == REMOVED:
-                continue
-            part = find_root(parents, names[neighbour])
-            if marks[part] != move:
-                part_sizes[part] -= sizes[neighbour]
-                names[neighbour], removed[count] = REMOVED, neighbour
-                count += 1
-            elif part != root:
-                root = merge_roots(parents, part_sizes, root, part)
+        count = put_back(starts, targets, sizes, division, removed, count, place, spare_name, marks, move)
+        spare_name += 1
     return removed[:count].copy()
 
 

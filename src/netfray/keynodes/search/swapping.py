@@ -84,7 +84,7 @@ def swap_nodes(
     The best set is that with the least harm or, without `judges_by_harm`, with the smallest largest component.
     """
     stop_if_abandoned()
-    costs = np.where(problem.protected | (problem.costs > budget), np.inf, problem.costs)
+    costs = problem.costs_within(budget)
     allowed = budget * (1 + max(0, surplus) + ROUNDING)
     network = problem.net.neighbours, problem.sizes
     return Stage(

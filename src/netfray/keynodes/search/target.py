@@ -9,10 +9,10 @@ from functools import partial, reduce
 import numpy as np
 
 from netfray.keynodes.problem import Problem
+from netfray.keynodes.search.crossing import cross_for_target
 from netfray.keynodes.search.jobs import Jobs
 from netfray.keynodes.search.separators import shrink_separator
 from netfray.keynodes.search.sets import in_good_order
-from netfray.networks.adjacency import components_of
 
 # Each stage's share of the work, and the first temperature and the packing of each of its chains. Hot chains find
 # another way to divide the network, and cool ones keep the good cuts of their start. Strong packing suits long paths.
@@ -37,7 +37,7 @@ def target_set(problem: Problem, largest: int, work: float, seed: int, starts: l
     jobs = Jobs(seed, max(work, LEAST_WORK))
     for share, chains in STAGES:
         sets = jobs.run(share, [partial(shrink_separator, problem, best, largest, *chain) for chain in chains])
-        best = reduce(partial(cross, problem), sorted(sets, key=partial(_cost, problem)))
+        best = reduce(partial(cross_for_target, problem), sorted(sets, key=partial(_cost, problem)))
     [best] = jobs.run(0.01, [partial(in_good_order, problem, best, orders[0])])
     return best
 
@@ -45,21 +45,6 @@ def target_set(problem: Problem, largest: int, work: float, seed: int, starts: l
 def prefix_for(problem: Problem, order: np.ndarray, largest: int) -> np.ndarray:
     """The first removals of `order`, until no component is larger than `largest`."""
     return order[: np.count_nonzero(problem.splits(order).largest_left() > largest)].astype(np.int64)
-
-
-def cross(problem: Problem, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """A set that meets the target if both do, and costs no more than either.
-
-    The nodes that both remove divide the network into regions, and each region takes the cheaper of its two solutions.
-    """
-    nodes = np.arange(problem.net.num_nodes, dtype=np.uint32)
-    in_first, in_second = np.isin(nodes, first), np.isin(nodes, second)
-    members, bounds = components_of(*problem.net.neighbours, ~(in_first & in_second), nodes)
-    regions = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    savings = np.where(in_first, problem.costs, 0) - np.where(in_second, problem.costs, 0)
-    switched = members[(np.bincount(regions, savings[members]) >= 0)[regions]]
-    in_first[switched] = in_second[switched]
-    return np.flatnonzero(in_first)
 
 
 def _cost(problem: Problem, chosen: np.ndarray) -> float:

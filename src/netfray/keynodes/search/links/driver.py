@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netfray.keynodes.problem import Problem
+from netfray.keynodes.search.crossing import cross_for_target
 from netfray.keynodes.search.driver import Maker, fittest
 from netfray.keynodes.search.jobs import LANES, Jobs
 from netfray.keynodes.search.links.bisection import bisect, cut_within
@@ -16,7 +17,7 @@ from netfray.keynodes.search.polishing import polish
 from netfray.keynodes.search.scheduling import reschedule
 from netfray.keynodes.search.sets import ORDERS_SHARE, best_set, swap_chain
 from netfray.keynodes.search.swapping import harms_by_size
-from netfray.keynodes.search.target import cross, prefix_for, target_set
+from netfray.keynodes.search.target import prefix_for, target_set
 from netfray.progress import Progress
 
 # These were set by trials on generated networks.
@@ -72,7 +73,7 @@ def search_link_target(problem: Problem, largest: int, work: float, seed: int, s
     fresh_chains = [partial(_shrink_a_new_set, problem, starts[0], largest)] * LANES
     for share in TARGET_SHARES:
         sets = jobs.run(share, [partial(_shrink, problem, best, largest)] * LANES + fresh_chains)
-        best, fresh_chains = reduce(partial(cross, problem), sorted(sets, key=cost)), []
+        best, fresh_chains = reduce(partial(cross_for_target, problem), sorted(sets, key=cost)), []
     in_order = problem.starting_with(starts[0][np.isin(starts[0], best)], starts[0])
     with jobs.progress.part(FINISHING_SHARE):
         return target_set(problem, largest, FINISHING_SHARE * work, seed, [in_order])
