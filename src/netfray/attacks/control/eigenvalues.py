@@ -70,10 +70,10 @@ def spectrum_of(links: Adjacency, has_loop: np.ndarray) -> np.ndarray:
 
 def largest_multiplicity(spectrum: np.ndarray) -> int:
     """How often the most frequent of these sorted eigenvalues occurs."""
-    return int(np.diff(_group_bounds(spectrum)).max())
+    return int(np.diff(group_bounds(spectrum)).max())
 
 
-def _group_bounds(spectrum: np.ndarray) -> np.ndarray:
+def group_bounds(spectrum: np.ndarray) -> np.ndarray:
     """Where each run of equal eigenvalues starts, and where the last one ends."""
     gaps = spectrum[1:] - spectrum[:-1] > TOLERANCE * max(1, spectrum[-1])
     return np.concatenate([[True], gaps, [True]]).nonzero()[0]
@@ -174,7 +174,7 @@ def _rivals_in_spectrum(net: Network, members: np.ndarray, bounds: np.ndarray, l
     """The rivals among the components' eigenvalues. Component c is `members[bounds[c]:bounds[c + 1]]`."""
     spectrum = component_spectra(net.successors, loop_flags(net), members, bounds)
     rising = np.argsort(spectrum)
-    groups = _group_bounds(spectrum[rising])
+    groups = group_bounds(spectrum[rising])
     values, multiplicities = spectrum[rising[groups[:-1]]], np.diff(groups)
     if multiplicities.max() <= lead:
         return Rivals()
