@@ -5,9 +5,11 @@ import sys
 
 from cndetector import MaxRuntime, Model, set_max_threads
 
-edges, budget, seconds, seed = json.load(sys.stdin)
+nodes, edges, budget, seconds, seed = json.load(sys.stdin)
 set_max_threads(1)
 model = Model()
+for node in range(nodes):
+    model.add_node(node)
 for first, second in edges:
     model.add_edge(first, second)
 result = model.solve(budget=budget, stopping_criterion=MaxRuntime(seconds), seed=seed, display=False)

@@ -53,7 +53,7 @@ def cndetector(net, budget, seconds):
     """Its set after that long, and the processor time that it took: it ends its last generation first."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     command = [arguments.cndetector, Path(__file__).with_name("cndetector_peer.py")]
-    task = json.dumps([net.edges.tolist(), budget, seconds, arguments.seed])
+    task = json.dumps([net.num_nodes, net.edges.tolist(), budget, seconds, arguments.seed])
     chosen = json.loads(subprocess.run(command, input=task, text=True, stdout=subprocess.PIPE, check=True).stdout)
     return chosen, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
@@ -91,5 +91,6 @@ if __name__ == "__main__":
         netfray.key_nodes(netfray.read("bundled:netscience"), budget=100, effort=0.05)  # compiles the kernels
     print("instance, nodes, budget, best known, pairs, over the best known, processor seconds, cndetector's two")
     for name, net, budget, record in instances():
+        sizes = [f"{count:,}" for count in (net.num_nodes, budget, record)]
         cells = (check if arguments.check else search)(name, net, budget, record)
-        print("", name, f"{net.num_nodes:,}", f"{budget:,}", f"{record:,}", *cells, "", sep=" | ", flush=True)
+        print(f"| {' | '.join([name, *sizes, *cells])} |", flush=True)

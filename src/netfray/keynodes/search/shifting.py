@@ -202,7 +202,7 @@ def _sweep(
         else:
             place, move = int(rng.random() * count), move + 1
             node = removed[place]
-            degree = np.int64(starts[node + 1]) - np.int64(starts[node])
+            degree = int(np.int64(starts[node + 1]) - np.int64(starts[node]))
             parts = _find_contacts(neighbours, terms, division, contacts, node, move)
             cost, rise = _choose_parts(terms, part_sizes, contacts, parts, node, move, price_now, rng)
             work -= MOVE_WORK + degree + PART_WORK * parts
