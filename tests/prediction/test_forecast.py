@@ -12,7 +12,7 @@ from netfray.attacks.control.lower_bound import driver_bounds
 from netfray.prediction.forecast import ATTACKS
 from netfray.prediction.quick.correction import correct
 from netfray.prediction.quick.examples import TRUE_SHIFT, WEIGHT, examples_of
-from netfray.prediction.quick.symmetry import is_symmetric
+from netfray.prediction.quick.symmetry import has_tiers, is_symmetric
 from netfray.prediction.quick.training import train_correction
 
 MEASURES = ["connectivity", "controllability"]
@@ -77,7 +77,7 @@ def test_the_corrected_attacks_intervals_hold_the_exact_attack_on_another_librar
     effort=st.sampled_from([1e-6, TOO_LITTLE_FOR_EXACT]),
 )
 def test_every_table_starts_at_the_intact_value_and_lies_within_its_interval(net, by, measure, effort):
-    if (by, measure) == ("betweenness", "controllability") and is_symmetric(net):
+    if by == "betweenness" and is_symmetric(net):
         effort = 1  # or it would be refused
     table, intact = netfray.predict(net, by, measure, effort=effort), netfray.curve(net, [], measure)[0]
     assert table.iloc[0, :5].tolist() == pytest.approx([0, 0, intact, intact, intact])
@@ -115,6 +115,16 @@ def test_a_symmetric_networks_drivers_are_simulated_or_refused():
     assert netfray.predict(nx.hypercube_graph(6), "betweenness", "controllability").attrs["method"] == "simulated"
     with pytest.raises(InputError, match=r"so regular.*attack\(net, by='betweenness', measures=\['controllability'"):
         netfray.predict(nx.hypercube_graph(9), "betweenness", "controllability", effort=TOO_LITTLE_FOR_EXACT)
+
+
+def test_a_network_of_tiers_is_simulated_or_refused():
+    """Which tier the exact attack takes first hangs on a near tie. Here each leaf switch has ten hosts."""
+    graph = nx.complete_bipartite_graph(12, 40)
+    graph.add_edges_from((leaf, 52 + 10 * (leaf - 12) + host) for leaf in range(12, 52) for host in range(10))
+    assert netfray.predict(graph, "betweenness").attrs["method"] == "simulated"
+    with pytest.raises(InputError, match="so regular"):
+        netfray.predict(graph, "betweenness", effort=1e-6)
+    assert not any(has_tiers(netfray.as_network(each)) for each in (nx.grid_2d_graph(40, 40), nx.hypercube_graph(8)))
 
 
 def test_the_betweenness_attack_follows_lengths():

@@ -19,7 +19,7 @@ from netfray.prediction.quick.drivers import sampled_drivers
 from netfray.prediction.quick.probe import Probe
 from netfray.prediction.quick.result import Forecast
 from netfray.prediction.quick.simulated import simulated_forecast
-from netfray.prediction.quick.symmetry import is_symmetric
+from netfray.prediction.quick.symmetry import has_tiers, is_symmetric
 from netfray.prediction.refusal import UnfamiliarNetworkError
 from netfray.prediction.tasks import TASK_MEASURES
 from netfray.progress import Progress
@@ -131,9 +131,9 @@ def _betweenness_forecast(net: Network, has_drivers: bool, effort: float, seed: 
         runs = _runs(min(exact_runs, effort * MOST_RUNS["betweenness"]))
         with progress.part(progress.left):
             return simulated_forecast(net, by, runs, seed, share, driver_seconds)
-    if has_drivers and is_symmetric(net):
-        cause = "it is so regular that its driver nodes hang on exact ties, which a sampled attack cannot follow"
-        raise UnfamiliarNetworkError(cause, "betweenness", "controllability")
+    if has_tiers(net) or (has_drivers and is_symmetric(net)):
+        cause = "it is so regular that its curve hangs on exact ties, which a sampled attack cannot follow"
+        raise UnfamiliarNetworkError(cause, "betweenness", "controllability" if has_drivers else "largest_component")
     with progress.part(progress.left * (1 - DRIVER_SHARE if has_drivers else 1)):
         probe = Probe.after(plan, net, rng)
     forecast = corrected_forecast(probe, share)
