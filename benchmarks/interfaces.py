@@ -1,6 +1,8 @@
 """Each feature as a function and as a command, on a small and a large network, and the first call after installing.
 
-./run python benchmarks/interfaces.py
+./run python benchmarks/interfaces.py [WORD]
+
+With a word, only the commands that hold it run.
 """
 
 import logging
@@ -20,11 +22,15 @@ JOBS = [
     ("attack", {}, "er", 1_000_000),
     ("attack --directed --measure controllability", {"measures": "controllability"}, "sf", 1_000_000),
     ("attack --by betweenness", {"by": "betweenness"}, "sf", 3_000),
+    ("attack --cascade load", {"cascade": "load"}, "sf", 3_000),
+    ("attack --directed --cascade dependency", {"cascade": "dependency"}, "sf", 250_000),
     ("fail --each edges", {"each": "edges"}, "er", 250_000),
-    ("predict --by betweenness", {"by": "betweenness"}, "sf", 5_000),
+    ("predict --by degree", {"by": "degree"}, "er", 250_000),
+    ("predict --by betweenness", {"by": "betweenness"}, "sf", 100_000),
     ("keynodes", {}, "sf", 20_000),
     ("keynodes --method dmgcn", {"method": "dmgcn"}, "sf", 200_000),
     ("keyedges", {}, "sf", 3_000),
+    ("harden --add 10 --effort 0.1", {"add": 10, "effort": 0.1}, "sf", 20_000),
 ]
 FUNCTIONS = {"keynodes": "key_nodes", "keyedges": "key_edges", "fail": "contingencies"}
 WRITE = "import netfray, numpy; numpy.savetxt({!r}, netfray.generate({!r}, {}, 4).edges, '%d')"
@@ -52,18 +58,19 @@ def function(line, options, file):
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
+    jobs = [job for job in JOBS if "".join(sys.argv[1:]) in job[0]]
     print(f"netfray --help: {command('--help')[0]:.2f} s\n")
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts at its parent's, so the commands come first and another process writes.
         commands = []
-        for index, (line, _, family, nodes) in enumerate(JOBS):
+        for index, (line, _, family, nodes) in enumerate(jobs):
             subprocess.run([sys.executable, "-c", WRITE.format(f"{folder}/{index}.txt", family, nodes)], check=True)
             timed = partial(command, line, NUMBA_CACHE_DIR=f"{folder}/cache{index}")
             first, small = timed(SMALL)[0], timed(SMALL)[0]
             commands.append((first, small, *command(line, f"{folder}/{index}.txt")))
         print("| job | first command | command | function | large network | command | MB | function |")
         print("| --- " * 8 + "|")
-        for index, ((line, options, family, nodes), times) in enumerate(zip(JOBS, commands, strict=True)):
+        for index, ((line, options, family, nodes), times) in enumerate(zip(jobs, commands, strict=True)):
             small, large = (function(line, options, file) for file in (SMALL, f"{folder}/{index}.txt"))
             row = "| `{}` | {:.1f} | {:.2f} | {:.2g} | {}, {:,} | {:.1f} | {:,.0f} | {:.3g} |"
             print(row.format(line, *times[:2], small, family, nodes, *times[2:], large), flush=True)
