@@ -50,7 +50,7 @@ def test_single_precision_agrees_in_the_kernels_in_threads_and_in_torch(changes,
         monkeypatch.setattr(operators, name, value)
     monkeypatch.setattr("netfray.compute.cores", lambda: 3)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
-    assert_like_dense(SparseLinear(30, 20, 3), torch.randn(30, 70).T.requires_grad_())
+    assert_like_dense(SparseLinear(70, 40, 3), torch.randn(70, 75).T.requires_grad_())
 
 
 def test_second_derivatives_agree_with_finite_differences():

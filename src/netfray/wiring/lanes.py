@@ -2,24 +2,22 @@
 
 The kernels transpose LANES rows into a tile, a (units, LANES) array in which one unit's values for all of those samples
 are one vector. A link then costs a few vector instructions, and the tile stays in the cache. Numba does not keep such
-a vector in registers by itself, so this module gives it a vector type and four operations, written in LLVM's terms.
+a vector in registers by itself, so this module gives it a vector type and five operations, written in LLVM's terms.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import get_item_pointer, get_or_insert_function
 from numba.extending import models, register_model
 
 from netfray.compute import inlined, kernel
 
 LANES = 32  # in float32, two AVX-512 registers or four of AVX2
 CACHE_LINE = 64  # bytes
-# Units that are transposed together. Going unit by unit is 20 times slower where the width is a power of two, since all
-# rows then compete for the same places in the cache. From 16 to 128, the time is the same.
-BLOCK = 64
 FAST_MATH = ["contract", "reassoc"]  # LLVM may fuse a multiplication with an addition, and reorder a sum
 
 # An intrinsic takes a typing context and its arguments' types, and returns a signature and a function that emits
@@ -103,6 +101,39 @@ def _dot(typing_context: Any, left_type: Any, right_type: Any) -> Any:
     return left_type.dtype(left_type, right_type), emit
 
 
+@intrinsic
+def _transpose_square(typing_context: Any, source_type: Any, target_type: Any, top_type: Any, left_type: Any) -> Any:
+    """`_transpose_square(source, target, top, left)` transposes the LANES by LANES values from `source[top, left]` on.
+
+    A round interleaves each vector of the first half with its match in the second. log2(LANES) rounds transpose them.
+    """
+    half = LANES // 2
+    interleaved = [lane + offset for lane in range(half) for offset in (0, LANES)]  # 0, LANES, 1, LANES + 1, ...
+    masks = [ir.VectorType(ir.IntType(32), LANES)([start + lane for lane in interleaved]) for start in (0, half)]
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        source, target, top, left = arguments
+        sources = _square_addresses(context, builder, source_type, source, top, left)
+        targets = _square_addresses(context, builder, target_type, target, left, top)
+        vectors = [builder.load(address, align=1) for address in sources]
+        for _ in range(int(math.log2(LANES))):
+            pairs = zip(vectors[:half], vectors[half:], strict=True)
+            vectors = [builder.shuffle_vector(*pair, mask) for pair in pairs for mask in masks]
+        for vector, address in zip(vectors, targets, strict=True):
+            builder.store(vector, address, align=1)
+
+    return types.void(source_type, target_type, top_type, left_type), emit
+
+
+def _square_addresses(context: Any, builder: Any, array_type: Any, array: Any, top: Any, left: Any) -> list[Any]:
+    """Emit pointers to the LANES vectors that start at `array[top, left]`, `array[top + 1, left]` and so on."""
+    fields = context.make_array(array_type)(context, builder, array)
+    rows = [builder.add(top, top.type(offset)) for offset in range(LANES)]
+    pointer_type = context.get_value_type(Vector(array_type.dtype)).as_pointer()
+    first_values = [get_item_pointer(context, builder, array_type, fields, [row, left]) for row in rows]
+    return [builder.bitcast(first_value, pointer_type) for first_value in first_values]
+
+
 @inlined
 def _new_tile(rows: np.ndarray) -> np.ndarray:
     """Make a tile for the units of `rows`. It starts on a cache line, so that no load of a vector straddles two."""
@@ -115,23 +146,23 @@ def _new_tile(rows: np.ndarray) -> np.ndarray:
 @kernel
 def _pack(rows: np.ndarray, tile: np.ndarray) -> None:
     """Transpose up to LANES rows into a tile. The lanes that are left over hold zero."""
-    samples, units = rows.shape
-    if samples < LANES:
+    if len(rows) < LANES:
         tile[:] = 0
-    for first in range(0, units, BLOCK):
-        for sample in range(samples):
-            for unit in range(np.uint64(first), np.uint64(min(first + BLOCK, units))):
-                tile[unit, sample] = rows[sample, unit]
+    _transpose(rows, tile)
 
 
 @kernel
-def _unpack(tile: np.ndarray, rows: np.ndarray) -> None:
-    """Transpose a tile back into up to LANES rows."""
-    samples, units = rows.shape
-    for first in range(0, units, BLOCK):
-        for sample in range(samples):
-            for unit in range(np.uint64(first), np.uint64(min(first + BLOCK, units))):
-                rows[sample, unit] = tile[unit, sample]
+def _transpose(source: np.ndarray, target: np.ndarray) -> None:
+    """Transpose as much of `source` as `target` has room for, square by square."""
+    rows, columns = min(source.shape[0], target.shape[1]), min(source.shape[1], target.shape[0])
+    for top in range(0, rows, LANES):
+        for left in range(0, columns, LANES):
+            if top + LANES <= rows and left + LANES <= columns:
+                _transpose_square(source, target, top, left)
+                continue
+            for row in range(np.uint64(top), np.uint64(min(top + LANES, rows))):
+                for column in range(np.uint64(left), np.uint64(min(left + LANES, columns))):
+                    target[column, row] = source[row, column]
 
 
 @kernel
@@ -162,7 +193,7 @@ def spread(weights: np.ndarray, tails: np.ndarray, heads: np.ndarray, source: np
     for first in range(0, len(source), LANES):
         _pack(source[first : first + LANES], at_tails)
         _spread_tile(weights, tails, heads, at_tails, at_heads)
-        _unpack(at_heads, target[first : first + LANES])
+        _transpose(at_heads, target[first : first + LANES])
 
 
 @kernel
@@ -198,7 +229,7 @@ def spread_backward(
             tail, weight, at_head = tails[link], weights[link], _load(at_heads, heads[link])
             sums[link] += _dot(_load(at_tails, tail), at_head)
             _store(sent_back, tail, _add_scaled(_load(sent_back, tail), at_head, weight))
-        _unpack(sent_back, by_source[first : first + LANES])
+        _transpose(sent_back, by_source[first : first + LANES])
     return sums
 
 
