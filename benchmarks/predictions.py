@@ -11,6 +11,7 @@ import json
 import logging
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import networkx as nx
@@ -185,6 +186,20 @@ def _beside_probe(name, net, effort):
     return row | compare(corrected_forecast(probe, share=0.5).table(), "connectivity", curve, scores)
 
 
+def coarse():
+    """Grids and roads, with so little time that their runs are as coarse as those of far larger ones."""
+    networks = [*real(name for name in LARGE if "roads" in name or "gridkit" in name)]
+    networks += [(name, net) for name, net in regular() if name == "lattice-100"]
+    networks += [(f"road-{seed}", netfray.generate("road", 40_000, 1.2, seed=seed)) for seed in range(2, 7)]
+    rows = []
+    for (name, net), effort in product(networks, (0.1, 0.05, 0.02)):
+        table = netfray.predict(net, "betweenness", effort=effort)
+        row = {"network": name, "effort": effort, "R over R_low": table.attrs["R"] / table.attrs["R_low"]}
+        rows.append(row | compare(table, "connectivity", *expected(name, net, "betweenness", "connectivity")))
+    show(pd.DataFrame(rows))
+    print(pd.DataFrame(rows)[["coverage", "R held", "threshold held"]].mean().to_string())
+
+
 def published():
     """The error against the single random runs that were published with SPP-CNN."""
     for path in sorted(arguments.data.glob("published/*.jsonl.gz")):
@@ -212,7 +227,7 @@ def show(table):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, tasks, shapes, correction, published, times)}
+    parts = {part.__name__: part for part in (large, tasks, shapes, correction, coarse, published, times)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--data", type=Path, required=True)

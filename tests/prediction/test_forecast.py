@@ -67,6 +67,13 @@ def test_the_corrected_attacks_intervals_hold_the_exact_attack_on_another_librar
     assert np.mean(held) > 0.8 and np.mean(coverages) > 0.85 and np.median(widths) < 1.4
 
 
+def test_the_interval_reaches_the_exact_attack_where_the_runs_are_too_coarse_for_a_long_cut():
+    roads = netfray.generate("road", 20_000, 1.2, seed=2)
+    exact = netfray.summary(roads, netfray.removal_order(roads, "betweenness"))
+    found = netfray.predict(roads, "betweenness", effort=0.03).attrs
+    assert found["R_low"] < exact.R < found["R"] / 1.3
+
+
 @settings(max_examples=40)
 @on_every_shape(by="betweenness", measure="controllability", effort=1e-6)
 @on_every_shape(by="betweenness", measure="connectivity", effort=1e-6)

@@ -33,6 +33,7 @@ METHODS = {
     "trained": "Predicted by the trained model.",
 }
 LOWER_BOUND = "Counting the driver nodes would take too long, so the curve is a lower bound, and as a rule a close one."
+TOO_COARSE = "The runs were coarse for this network, so R may lie far lower. More --effort narrows the interval."
 SHOWN_ROWS = 11
 COLLAPSED = 0.02  # the printed rows of the largest component end when it is down to this share of its first size
 
@@ -109,6 +110,8 @@ def _describe(curve: pd.DataFrame, measure: str, share: float) -> str:
             interval = f"{found[f'{score}_low']:#.3g} to {found[f'{score}_high']:#.3g}"
             lines.append(f"{score} {found[score]:#.3g} ({interval}): {meaning}.")
     lines.append(METHODS[found["method"]].format(**found))
+    if found["method"] == "corrected" and found["R_low"] < found["R"] / 2:
+        lines.append(TOO_COARSE)
     if found.get("drivers") == "lower bound":
         lines.append(LOWER_BOUND)
     return "\n".join(lines)

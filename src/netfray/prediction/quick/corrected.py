@@ -19,13 +19,8 @@ NEARBY_SIZES = 1.1
 def corrected_forecast(probe: Probe, share: float) -> Forecast:
     nodes = probe.net.num_nodes
     widening = SYMMETRIC_WIDENING if is_symmetric(probe.net) else 1
-    times, area_margin = _corrected_times(time_curve(probe), nodes, widening)
-    # The curve's first value is no part of R.
-    robustness = (times.value.sum() - len(times.value)) / nodes**2
-    scores = {
-        "R": Estimate(robustness, robustness / area_margin, robustness * area_margin).clipped(0, 0.5),
-        "threshold": _threshold(times, share * nodes, nodes),
-    }
+    times, robustness = _corrected(time_curve(probe), nodes, widening)
+    scores = {"R": robustness, "threshold": _threshold(times, share * nodes, nodes)}
     whole_times = np.round(times.value), np.floor(times.low), np.ceil(times.high)
     largest = Estimate(*(holding_times(part, np.arange(1, nodes + 1)) for part in whole_times))  # the inverse again
     return Forecast("corrected", FINE_RUNS, largest, scores)
@@ -39,18 +34,26 @@ def _threshold(times: Estimate, size: float, nodes: int) -> Estimate:
     return Estimate(*(part[own_size - 1] / nodes for part, own_size in zip(times, sizes, strict=True)))
 
 
-def _corrected_times(curve: TimeCurve, nodes: int, widening: float) -> tuple[Estimate, float]:
-    """The times by size, and the factor by which the area under them may be off."""
+def _corrected(curve: TimeCurve, nodes: int, widening: float) -> tuple[Estimate, Estimate]:
+    """The times by size, and R. Their intervals reach down at least to what finer runs might find."""
     correction = shipped_correction(curve.features, curve.weights)
     everywhere = np.arange(len(curve.times))
     shifts = np.interp(everywhere, curve.places, correction.shifts)
     half_widths = widening * np.interp(everywhere, curve.places, correction.errors)
 
-    def possible(shifts: np.ndarray) -> np.ndarray:
+    def possible(shifts: np.ndarray | float) -> np.ndarray:
         """A larger size is lost no later, each size holds for the intact network, and one node stays to the end."""
         times = np.clip(curve.times * np.exp(shifts), 1, nodes - everywhere)
         times[0] = nodes
         return np.sort(times)[::-1]
 
-    times = Estimate(possible(shifts), possible(shifts - half_widths), possible(shifts + half_widths))
-    return times, math.exp(widening * correction.area_error)
+    def robustness_of(times: np.ndarray) -> np.ndarray:
+        return (times.sum() - len(times)) / nodes**2  # the curve's first value is no part of R
+
+    finest = possible(-math.log(curve.further_gain))
+    times = Estimate(
+        possible(shifts), np.minimum(possible(shifts - half_widths), finest), possible(shifts + half_widths)
+    )
+    robustness, margin = robustness_of(times.value), math.exp(widening * correction.area_error)
+    lowest = np.minimum(robustness / margin, robustness_of(finest))
+    return times, Estimate(robustness, lowest, robustness * margin).clipped(0, 0.5)

@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from netfray.attacks.percolation import components_along
 from netfray.attacks.sampled.budget import Plan, run_within
+from netfray.attacks.sampled.rounds import CARRIED_BY_BATCH, MOST_SWEEPS
 from netfray.attacks.sampled.run import SampledRun
 from netfray.compute import in_parts
 from netfray.networks.network import Network
@@ -21,6 +22,10 @@ FINE_RUNS = 2
 EVEN_SHARES = np.linspace(1, 48, 48) / 48
 SMALL_SIZES = 16
 NEARBY = 1.15  # the factor in size over which the curve's steepness is taken
+LEAST_REFINEMENT = 2  # fine runs with hardly more work than the pilot would make chance look like a steep trend
+# The coarsest runs are all nearly random, and so show no trend. They may gain a factor for each so many times that
+# their work falls short. This was set on square lattices.
+SHORTFALL_PER_GAIN = 40
 
 
 class Probe(NamedTuple):
@@ -46,6 +51,7 @@ class TimeCurve(NamedTuple):
     places: np.ndarray  # positions in `times`
     features: np.ndarray  # a row for each place
     weights: np.ndarray  # each place's share of the area under the curve
+    further_gain: float  # the factor by which finer runs might still shorten the times
 
 
 def times_by_size(net: Network, orders: np.ndarray) -> np.ndarray:
@@ -83,7 +89,22 @@ def time_curve(probe: Probe) -> TimeCurve:
     ]
     weights = mean[places] * np.gradient(sizes)
     rows = np.column_stack(np.broadcast_arrays(*features, *_run_features(probe, mean[places])))
-    return TimeCurve(mean, places, rows.astype(np.float32), weights / weights.sum())
+    further_gain = _further_gain(probe, gain=areas[-1] / mean.sum())
+    return TimeCurve(mean, places, rows.astype(np.float32), weights / weights.sum(), further_gain)
+
+
+def _further_gain(probe: Probe, gain: float) -> float:
+    """Carry the fine runs' gain over the pilot on, as a power of the work, until no batch would be too large.
+
+    A long cut through a grid grows node by node, and coarse runs waste most of their removals on it. Networks that
+    are small enough to learn from have no such cuts.
+    """
+    run, pilot = next(run for run in probe.runs if not run.is_random), probe.runs[-1]
+    sweeps = run.resolution.sweeps
+    power = np.log(gain) / np.log(max(sweeps / pilot.resolution.sweeps, LEAST_REFINEMENT))
+    enough_sweeps = MOST_SWEEPS * np.average(run.carried, weights=run.sizes) / CARRIED_BY_BATCH
+    shortfall = max(enough_sweeps / sweeps, 1)
+    return float(max(shortfall ** np.clip(power, 0, 1), shortfall / SHORTFALL_PER_GAIN))
 
 
 def _run_features(probe: Probe, removals: np.ndarray) -> list[np.ndarray | float]:
