@@ -16,6 +16,7 @@ from functools import partial
 from timing import best_time
 
 SMALL = "bundled:polblogs"
+DEPENDENCY = {"cascade": "dependency", "provider": "source"}
 # The command, the function's arguments, and the large network's family and nodes; it has 4 edges per node.
 JOBS = [
     ("info", {}, "er", 1_000_000),
@@ -23,7 +24,7 @@ JOBS = [
     ("attack --directed --measure controllability", {"measures": "controllability"}, "sf", 1_000_000),
     ("attack --by betweenness", {"by": "betweenness"}, "sf", 3_000),
     ("attack --cascade load", {"cascade": "load"}, "sf", 3_000),
-    ("attack --directed --cascade dependency", {"cascade": "dependency"}, "sf", 250_000),
+    ("attack --directed --cascade dependency --provider source", DEPENDENCY, "sf", 250_000),
     ("fail --each edges", {"each": "edges"}, "er", 250_000),
     ("predict --by degree", {"by": "degree"}, "er", 250_000),
     ("predict --by betweenness", {"by": "betweenness"}, "sf", 100_000),
