@@ -97,7 +97,10 @@ def sparse_layer(units=4000):
 
         layers["SparseProp"] = SparseProp(ours.to_dense().detach(), nn.Parameter(torch.zeros(units)))
     for batch in (32, 100, 128):
-        times = {name: best_time(stepper(layer, units, batch)[0], 2) for name, layer in layers.items()}
+        steps = {name: stepper(layer, units, batch)[0] for name, layer in layers.items()}
+        # The layers take turns, so that a slow spell of the machine meets them all.
+        rounds = [{name: best_time(step, 0.3) for name, step in steps.items()} for _ in range(10)]
+        times = {name: min(seconds[name] for seconds in rounds) for name in steps}
         print(
             f"batch {batch}:",
             *(f"{name} {1e3 * seconds:.2f} ms ({seconds / times['netfray']:.1f}x);" for name, seconds in times.items()),
