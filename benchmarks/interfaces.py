@@ -68,7 +68,8 @@ if __name__ == "__main__":
             subprocess.run([sys.executable, "-c", WRITE.format(f"{folder}/{index}.txt", family, nodes)], check=True)
             timed = partial(command, line, NUMBA_CACHE_DIR=f"{folder}/cache{index}")
             first, small = timed(SMALL)[0], timed(SMALL)[0]
-            commands.append((first, small, *command(line, f"{folder}/{index}.txt")))
+            large = min(timed(f"{folder}/{index}.txt") for _ in range(2))  # the first may compile more kernels
+            commands.append((first, small, *large))
         print("| job | first command | command | function | large network | command | MB | function |")
         print("| --- " * 8 + "|")
         for index, ((line, options, family, nodes), times) in enumerate(zip(jobs, commands, strict=True)):
