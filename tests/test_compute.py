@@ -72,6 +72,29 @@ def test_ctrl_c_ends_a_running_kernel_on_every_thread(monkeypatch, cores):
     assert steps.max() < 3e10
 
 
+def test_ctrl_c_does_not_wait_for_a_step_that_runs_aside():
+    may_end, has_ended = threading.Event(), threading.Event()
+
+    def step(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        may_end.wait(10)
+        has_ended.set()
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        compute.run_aside(step, None)
+    signal.signal(signal.SIGINT, previous)
+    assert not has_ended.is_set()
+    may_end.set()
+    assert has_ended.wait(10)
+
+
+def test_a_step_that_runs_aside_gives_its_result_or_its_error():
+    assert compute.run_aside(int, "7") == 7
+    with pytest.raises(ValueError, match="seven"):
+        compute.run_aside(int, "seven")
+
+
 class Pair(NamedTuple):
     first: np.ndarray
     second: np.ndarray

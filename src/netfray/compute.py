@@ -167,6 +167,15 @@ def in_parts[T, R](function: Callable[[T], R], items: Sequence[T] | np.ndarray) 
     return in_parallel(run_as_part, items)
 
 
+def run_aside[T, R](function: Callable[[T], R], item: T) -> R:
+    """Run a long step that cannot be cut up on a thread of its own. After Ctrl-C it ends in the background."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(function, item).result()
+    finally:
+        pool.shutdown(wait=False)
+
+
 def stop_if_abandoned() -> None:
     """End a worker whose caller has failed or was interrupted; Ctrl-C reaches only the main thread."""
     deliver_held_interrupt()

@@ -5,10 +5,11 @@ bit mask. If a group's sources lie close together, their searches reach most nod
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from netfray.compute import in_parallel, kernel
+from netfray.compute import in_parallel, kernel, run_aside
 from netfray.networks.adjacency import compress
 from netfray.progress import counting
 
@@ -31,6 +32,8 @@ def sum_over_sources(
 ) -> np.ndarray:
     """Add up `search(some_sources)` over parts of `sources`, on all cores. The parts do not depend on the cores."""
     sources_per_call = lanes * (1 + WORK_PER_CALL // (lanes * (entries + 1)))
+    if lanes * entries > WORK_PER_CALL:  # even one group takes too long for Ctrl-C to wait
+        search = partial(run_aside, search)
     if len(sources) <= sources_per_call:
         return search(sources)
     parts = np.split(sources, range(sources_per_call, len(sources), sources_per_call))
